@@ -12,6 +12,8 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <!-- Jdbi maps columns to constructor parameters by name. -->
+    <maven.compiler.parameters>true</maven.compiler.parameters>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.2</antlr.version>
     <errorprone.options>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/generated-sources/.*</errorprone.options>
@@ -150,11 +152,6 @@
       <version>4.7.7</version>
     </dependency>
     <dependency>
-      <groupId>dev.failsafe</groupId>
-      <artifactId>failsafe</artifactId>
-      <version>3.3.2</version>
-    </dependency>
-    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <version>2.5.252</version>
@@ -221,6 +218,9 @@
         <directory>src/main/resources</directory>
       </resource>
       <resource>
+        <directory>src/sandbox/resources</directory>
+      </resource>
+      <resource>
         <directory>sql</directory>
         <targetPath>moverwatch/sql</targetPath>
       </resource>
@@ -231,10 +231,40 @@
         <version>3.3.1</version>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <id>sandbox</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/sandbox/java</source>
+              </sources>
+            </configuration>
+          </execution>
+          <execution>
+            <id>bench</id>
+            <goals>
+              <goal>add-test-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>src/bench/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>org.antlr</groupId>
         <artifactId>antlr4-maven-plugin</artifactId>
         <version>${antlr.version}</version>
         <configuration>
+          <sourceDirectory>src/sandbox/antlr4</sourceDirectory>
           <listener>false</listener>
           <visitor>true</visitor>
           <treatWarningsAsErrors>true</treatWarningsAsErrors>

@@ -13,8 +13,9 @@ import org.junit.jupiter.api.Test;
 class LayersTest {
     /** From the top down. Packages on one level do not see each other. */
     private static final List<List<String>> LEVELS = List.of(
+            List.of("sandbox"),
             List.of("cli"),
-            List.of("daemon", "sandbox"),
+            List.of("run"),
             List.of("ship", "detect", "deliver"),
             List.of("cdc", "workspace", "state"),
             List.of("schema"),
@@ -45,17 +46,6 @@ class LayersTest {
             above.addAll(level);
         }
         architecture.check(CLASSES);
-    }
-
-    @Test
-    void onlyCommandsKnowOfTheSandbox() {
-        noClasses()
-                .that()
-                .resideOutsideOfPackages("moverwatch.cli..", "moverwatch.sandbox..")
-                .should()
-                .dependOnClassesThat()
-                .resideInAPackage("moverwatch.sandbox..")
-                .check(CLASSES);
     }
 
     @Test

@@ -23,8 +23,8 @@ public final class Findings {
     }
 
     /** Ticks before each attempt and after a failed one, so that a row of time-outs neither looks like a frozen loop nor delays a stop. */
-    public Findings(Pace pace) {
-        tick = pace::tick;
+    public Findings(Clock clock) {
+        tick = clock::keepAlive;
     }
 
     /** Runs the work unless the subject already has a lasting problem, and says whether it finished. */

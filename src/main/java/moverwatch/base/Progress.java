@@ -11,27 +11,27 @@ public final class Progress {
     private final String activity;
     private final String noun;
     private final long totalWork;
-    private final Pace pace;
+    private final Clock clock;
     private final Instant started;
     private Instant nextLine;
     private long items;
     private long work;
 
     /** {@code totalWork} is in whatever unit the caller can count ahead, or 0 when it cannot. */
-    public Progress(String activity, String noun, long totalWork, Pace pace) {
+    public Progress(String activity, String noun, long totalWork, Clock clock) {
         this.activity = activity;
         this.noun = noun;
         this.totalWork = totalWork;
-        this.pace = pace;
-        started = pace.now();
+        this.clock = clock;
+        started = clock.now();
         nextLine = started.plus(EVERY);
     }
 
     public synchronized void add(long moreItems, long moreWork) {
         items += moreItems;
         work += moreWork;
-        pace.tick();
-        Instant now = pace.now();
+        clock.keepAlive();
+        Instant now = clock.now();
         if (now.isBefore(nextLine) || items == 0) {
             return;
         }

@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
@@ -18,29 +18,28 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A command that can be run. It returns its exit status. */
-abstract class Action implements Callable<Integer> {
+public abstract class Action implements Callable<Integer> {
     /** Set before the command line is parsed. */
-    Shell shell = new Shell(Map.of(), System.out);
+    protected Shell shell = new Shell(Map.of(), System.out);
 
     @Option(
             names = "--config",
             paramLabel = "FILE",
             description = "Default: $MOVERWATCH_CONFIG, else config/config.json.")
-    @Nullable
-    Path configOption;
+    protected @Nullable Path configOption;
 
-    Path configFile() {
+    protected Path configFile() {
         return configOption != null
                 ? configOption
                 : Path.of(shell.variables().getOrDefault("MOVERWATCH_CONFIG", "config/config.json"));
     }
 
-    Config config() {
+    protected Config config() {
         return ConfigFile.load(configFile());
     }
 
     Services connect() {
-        return new Services(new Environment(shell.variables()), Pace.SYSTEM);
+        return new Services(new Environment(shell.variables()), Clock.SYSTEM);
     }
 
     /** For commands that read or change our tables, and never make them. */

@@ -2,8 +2,8 @@ package moverwatch.cli;
 
 import java.time.Duration;
 import java.util.Optional;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.config.AzureSettings;
@@ -55,7 +55,7 @@ final class CheckCommand extends Action {
         Optional<AzureSettings> azure = list.attempt("Azure settings", environment::azure, settings -> "Set.");
         boolean misconfigured = list.failures() > 0;
         if (sql) {
-            try (var services = new Services(environment, Pace.SYSTEM)) {
+            try (var services = new Services(environment, Clock.SYSTEM)) {
                 new DatabaseChecks(list, services.connections(), subject).run(config);
             }
         } else {

@@ -1,7 +1,7 @@
 package moverwatch.cli;
 
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.state.Decision;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ abstract class Deciding extends Action {
             throw new Problem(
                     Code.USAGE, "This is recorded, and the operating system's user has no name. Add --by NAME.");
         }
-        return new Decision(who.equals(NAMELESS) ? "unknown" : who, reason, Pace.SYSTEM.now());
+        return new Decision(who.equals(NAMELESS) ? "unknown" : who, reason, Clock.SYSTEM.now());
     }
 
     /** Whether it cannot be taken back. */

@@ -35,7 +35,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "explain",
         description = "Shows a person's changes, what each rule made of them, and what became of each event.")
-final class ExplainCommand extends Action {
+public final class ExplainCommand extends Action {
     private static final int MOST_ROWS = 200;
 
     @Parameters(paramLabel = "SUBJECT", description = "The PersonID.")
@@ -120,7 +120,7 @@ final class ExplainCommand extends Action {
     }
 
     /** Such as {@code Department: "Sales" -> "Legal"}. */
-    static String describe(Row record) {
+    public static String describe(Row record) {
         JsonNode before = record.json("Before");
         JsonNode after = record.json("After");
         List<String> columns = new ArrayList<>();

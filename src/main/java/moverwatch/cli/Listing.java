@@ -15,7 +15,7 @@ import moverwatch.base.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Rows of a result, shown as a table to people and as JSON to scripts. */
-final class Listing {
+public final class Listing {
     private static final int WIDEST_CELL = 120;
 
     private final List<String> columns;
@@ -33,11 +33,11 @@ final class Listing {
     }
 
     /** For the result of the user's own query: every column under its own name, and nothing cut. */
-    static Listing verbatim(List<String> columns) {
+    public static Listing verbatim(List<String> columns) {
         return new Listing(columns, true);
     }
 
-    void add(@Nullable Object... cells) {
+    public void add(@Nullable Object... cells) {
         rows.add(Arrays.asList(cells));
     }
 
@@ -45,7 +45,7 @@ final class Listing {
         return rows.isEmpty();
     }
 
-    void print(Shell shell, boolean json) {
+    public void print(Shell shell, boolean json) {
         if (json) {
             shell.println(json().toString());
         } else {

@@ -19,7 +19,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The log on standard error: one JSON object a line for a collector, plain text for a person. */
-final class Logging {
+public final class Logging {
     private Logging() {}
 
     // JDK 22 to 24 have a console even without a terminal. The image and the launcher name the format themselves.
@@ -51,14 +51,14 @@ final class Logging {
     }
 
     /** For a command whose own output tells the story. */
-    static void warningsOnly() {
+    public static void warningsOnly() {
         ((LoggerContext) LoggerFactory.getILoggerFactory())
                 .getLogger("moverwatch")
                 .setLevel(Level.WARN);
     }
 
     /** For work that runs the daemon and reports on it in its own words. */
-    static <T> T silently(Supplier<T> work) {
+    public static <T> T silently(Supplier<T> work) {
         var logger = ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("moverwatch");
         Level level = logger.getLevel();
         logger.setLevel(Level.OFF);

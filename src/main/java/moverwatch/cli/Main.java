@@ -1,6 +1,7 @@
 package moverwatch.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
@@ -9,6 +10,8 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.TreeMap;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
@@ -26,8 +29,6 @@ public final class Main {
     private static final Map<String, Class<?>> COMMANDS = new LinkedHashMap<>();
 
     static {
-        COMMANDS.put("demo", DemoCommand.class);
-        COMMANDS.put("sandbox", SandboxCommand.class);
         COMMANDS.put("run", RunCommand.class);
         COMMANDS.put("changes", ChangesCommand.class);
         COMMANDS.put("replay", ReplayCommand.class);
@@ -40,6 +41,7 @@ public final class Main {
         COMMANDS.put("explain", ExplainCommand.class);
         COMMANDS.put("accept-gap", AcceptGapCommand.class);
         COMMANDS.put("rules", RulesCommand.class);
+        ServiceLoader.load(CommandPlugin.class).forEach(plugin -> COMMANDS.putAll(new TreeMap<>(plugin.commands())));
     }
 
     @Option(
@@ -74,8 +76,11 @@ public final class Main {
         // Describing every command would take longer than most of them run.
         boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
         COMMANDS.forEach((name, command) -> {
-            if (!named || name.equals(arguments[0])) {
-                line.addSubcommand(name, command);
+            String[] words = name.split(" ", 2);
+            if (!named || words[0].equals(arguments[0])) {
+                CommandLine parent =
+                        words.length == 1 ? line : line.getSubcommands().get(words[0]);
+                requireNonNull(parent).addSubcommand(words[words.length - 1], command);
             }
         });
         line.getCommandSpec().version("moverwatch " + Main.class.getPackage().getImplementationVersion());

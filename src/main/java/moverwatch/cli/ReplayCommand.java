@@ -7,7 +7,7 @@ import moverwatch.base.Text;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
-import moverwatch.daemon.Replay;
+import moverwatch.run.Replay;
 import moverwatch.ship.Continuity;
 import moverwatch.ship.RecordReader;
 import moverwatch.ship.Survey;

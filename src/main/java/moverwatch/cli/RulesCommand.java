@@ -2,8 +2,5 @@ package moverwatch.cli;
 
 import picocli.CommandLine.Command;
 
-@Command(
-        name = "rules",
-        description = "Tries rules without raising anything.",
-        subcommands = {RulesTestCommand.class, RulesPreviewCommand.class})
+@Command(name = "rules", description = "Tries rules without raising anything.", subcommands = RulesPreviewCommand.class)
 final class RulesCommand {}

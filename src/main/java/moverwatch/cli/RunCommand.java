@@ -7,22 +7,22 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Digest;
 import moverwatch.base.Log;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 import moverwatch.base.Text;
 import moverwatch.base.Threads;
 import moverwatch.config.Config;
 import moverwatch.config.Environment;
-import moverwatch.daemon.CycleReport;
-import moverwatch.daemon.Daemon;
-import moverwatch.daemon.HealthServer;
-import moverwatch.daemon.Lease;
-import moverwatch.daemon.Metrics;
-import moverwatch.daemon.Pulse;
+import moverwatch.run.CycleReport;
+import moverwatch.run.Daemon;
+import moverwatch.run.DaemonClock;
+import moverwatch.run.HealthServer;
+import moverwatch.run.Lease;
+import moverwatch.run.Metrics;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -43,21 +43,21 @@ final class RunCommand extends Action {
         Config config = config();
         var environment = new Environment(shell.variables());
         environment.requireAll(config);
-        var pulse = new Pulse(Pace.SYSTEM);
-        try (var services = new Services(environment, pulse)) {
+        var clock = new DaemonClock(Clock.SYSTEM);
+        try (var services = new Services(environment, clock)) {
             Wiring wiring = services.wiring();
-            var lease = new Lease(wiring.store().lease(), replicaName(), pulse);
-            Daemon daemon = wiring.daemon(this::config, lease, pulse);
-            var metrics = new Metrics(daemon, lease, services.workspace()::bytesSent, pulse);
+            var lease = new Lease(wiring.store().lease(), replicaName(), clock);
+            Daemon daemon = wiring.daemon(this::config, lease, clock);
+            var metrics = new Metrics(daemon, lease, services.workspace()::bytesSent, clock);
             // A single cycle beside a running daemon, as with kubectl exec, must not ask for that daemon's port.
             Optional<HealthServer> health = environment
                     .httpAddress()
                     .filter(address -> !once)
-                    .map(address -> new HealthServer(address, pulse, metrics::scrape));
+                    .map(address -> new HealthServer(address, clock, metrics::scrape));
             Thread renewer = Threads.start("lease", () -> renew(lease));
             var ended = new CountDownLatch(1);
             Thread worker = Thread.currentThread();
-            Thread hook = new Thread(() -> stop(pulse, worker, lease, ended));
+            Thread hook = new Thread(() -> stop(clock, worker, lease, ended));
             Runtime.getRuntime().addShutdownHook(hook);
             try {
                 return once ? runOnce(daemon) : runForever(daemon, config);
@@ -68,7 +68,7 @@ final class RunCommand extends Action {
                 lease.release();
                 health.ifPresent(HealthServer::close);
                 ended.countDown();
-                if (!pulse.isStopping()) {
+                if (!clock.isStopping()) {
                     Runtime.getRuntime().removeShutdownHook(hook);
                 }
             }
@@ -103,7 +103,7 @@ final class RunCommand extends Action {
     private static void renew(Lease lease) {
         try {
             while (true) {
-                Pace.SYSTEM.sleep(Duration.ofMillis(200));
+                Clock.SYSTEM.sleep(Duration.ofMillis(200));
                 lease.renewIfDue();
             }
         } catch (Stopped e) {
@@ -112,10 +112,10 @@ final class RunCommand extends Action {
     }
 
     /** A call that is stuck is left behind: the server rolls back what it had begun. */
-    private void stop(Pulse pulse, Thread worker, Lease lease, CountDownLatch ended) {
+    private void stop(DaemonClock clock, Thread worker, Lease lease, CountDownLatch ended) {
         Log.info("Stopping.");
         worker.interrupt();
-        pulse.stop();
+        clock.stop();
         boolean clean = false;
         try {
             clean = ended.await(UNWINDING.toMillis(), TimeUnit.MILLISECONDS);

@@ -3,7 +3,7 @@ package moverwatch.cli;
 import com.zaxxer.hikari.HikariDataSource;
 import java.security.SecureRandom;
 import javax.sql.DataSource;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Threads;
 import moverwatch.config.Environment;
 import moverwatch.db.ConnectionPool;
@@ -13,24 +13,24 @@ import moverwatch.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
 /** The real database and the real workspace, as the environment names them. Each is reached only when first used. */
-final class Services implements AutoCloseable {
+public final class Services implements AutoCloseable {
     private final Environment environment;
-    private final Pace pace;
+    private final Clock clock;
     private final HikariDataSource pool;
     private final Wiring wiring;
     private @Nullable AzureAccess access;
     private @Nullable Workspace workspace;
 
-    Services(Environment environment, Pace pace) {
+    public Services(Environment environment, Clock clock) {
         this.environment = environment;
-        this.pace = pace;
+        this.clock = clock;
         pool = ConnectionPool.open(
                 environment.sql(),
                 () -> access().token(environment.azure().cloud().sqlScope()));
-        wiring = new Wiring(new Database(pool), this::workspace, environment::hashKey, pace, new SecureRandom());
+        wiring = new Wiring(new Database(pool), this::workspace, environment::hashKey, clock, new SecureRandom());
     }
 
-    Wiring wiring() {
+    public Wiring wiring() {
         return wiring;
     }
 
@@ -38,9 +38,9 @@ final class Services implements AutoCloseable {
         return pool;
     }
 
-    synchronized Workspace workspace() {
+    public synchronized Workspace workspace() {
         if (workspace == null) {
-            workspace = new Workspace(environment.azure(), this::access, Threads.pool("upload"), pace);
+            workspace = new Workspace(environment.azure(), this::access, Threads.pool("upload"), clock);
         }
         return workspace;
     }

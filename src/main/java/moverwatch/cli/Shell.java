@@ -7,7 +7,7 @@ import moverwatch.base.Text;
 /** What a command has of the world around it. */
 public record Shell(Map<String, String> variables, PrintStream out) {
     /** Whatever the line quotes, the terminal shows it and does not obey it. */
-    void println(String line) {
+    public void println(String line) {
         out.println(Text.printable(line));
     }
 }

@@ -10,8 +10,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import moverwatch.base.Clock;
 import moverwatch.base.Findings;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
@@ -72,7 +72,7 @@ final class StatusCommand extends Action {
     private static Listing daemon(Store store) {
         var listing = new Listing("leaseHolder", "leaseUntil", "paused", "source");
         Optional<LeaseTable.Holder> lease =
-                store.lease().holder().filter(holder -> holder.until().isAfter(Pace.SYSTEM.now()));
+                store.lease().holder().filter(holder -> holder.until().isAfter(Clock.SYSTEM.now()));
         Optional<Installation.State> installation = store.installation().find();
         listing.add(
                 lease.map(LeaseTable.Holder::name).orElse("none"),

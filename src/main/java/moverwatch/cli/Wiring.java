@@ -4,22 +4,22 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.Secret;
-import moverwatch.daemon.Daemon;
-import moverwatch.daemon.Lease;
-import moverwatch.daemon.Pulse;
-import moverwatch.daemon.Replay;
-import moverwatch.daemon.Stages;
 import moverwatch.db.Database;
 import moverwatch.deliver.Deliverer;
 import moverwatch.detect.Detector;
 import moverwatch.detect.Evaluator;
 import moverwatch.detect.Roster;
+import moverwatch.run.Daemon;
+import moverwatch.run.DaemonClock;
+import moverwatch.run.Lease;
+import moverwatch.run.Replay;
+import moverwatch.run.Stages;
 import moverwatch.schema.Installer;
 import moverwatch.ship.Confirmer;
 import moverwatch.ship.GapAcceptance;
@@ -36,7 +36,7 @@ public record Wiring(
         Database database,
         Supplier<Workspace> workspace,
         Function<Config, @Nullable Secret> hashKey,
-        Pace pace,
+        Clock clock,
         RandomGenerator random) {
 
     public Store store() {
@@ -49,7 +49,7 @@ public record Wiring(
 
     public RecordReader reader(Config config) {
         Secret key = hashKey.apply(config);
-        return new RecordReader(cdc(config), () -> key == null ? null : key.reveal(), pace);
+        return new RecordReader(cdc(config), () -> key == null ? null : key.reveal(), clock);
     }
 
     public Sender sender(Config config) {
@@ -57,7 +57,7 @@ public record Wiring(
     }
 
     public Evaluator evaluator() {
-        return new Evaluator(workspace.get(), pace);
+        return new Evaluator(workspace.get(), clock);
     }
 
     public Stages stages(Config config) {
@@ -71,7 +71,7 @@ public record Wiring(
                 shipper,
                 new Confirmer(config, store, shipper, sender, random),
                 new Detector(config, store, evaluator()),
-                new Deliverer(config, store, pace, random));
+                new Deliverer(config, store, clock, random));
     }
 
     public Replay replay(Config config) {
@@ -82,9 +82,9 @@ public record Wiring(
         return new GapAcceptance(config, cdc(config), store(), random);
     }
 
-    /** {@code pulse} must be this wiring's pace, so that a stop reaches every stage. */
-    public Daemon daemon(Supplier<Config> config, Lease lease, Pulse pulse) {
-        return new Daemon(config, this::stages, this::prepare, lease, pulse);
+    /** {@code clock} must be this wiring's clock, so that a stop reaches every stage. */
+    public Daemon daemon(Supplier<Config> config, Lease lease, DaemonClock clock) {
+        return new Daemon(config, this::stages, this::prepare, lease, clock);
     }
 
     /** The first two steps of a cycle. */

@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.change.RecordColumn;
@@ -30,10 +30,10 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
             list.skip("workspace and rules", "a token");
             return;
         }
-        var workspace = new Workspace(settings, access::get, Runnable::run, Pace.SYSTEM);
+        var workspace = new Workspace(settings, access::get, Runnable::run, Clock.SYSTEM);
         Optional<Probe> probe = list.attempt(
                 "upload",
-                () -> Probe.send(workspace, new SecureRandom(), Pace.SYSTEM.now()),
+                () -> Probe.send(workspace, new SecureRandom(), Clock.SYSTEM.now()),
                 sent -> "A probe record was accepted.");
         if (!list.attempt(
                         "query",
@@ -46,7 +46,7 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
         probe.ifPresentOrElse(
                 sent -> list.attempt("probe record", () -> await(sent)), () -> list.skip("probe record", "an upload"));
         // After the probe, because a workspace without any data answers every query with nothing.
-        var evaluator = new Evaluator(workspace, Pace.SYSTEM);
+        var evaluator = new Evaluator(workspace, Clock.SYSTEM);
         config.ifPresent(found -> found.rules()
                 .forEach(rule -> list.attempt("rule " + rule.name(), () -> {
                     evaluator.check(rule);
@@ -67,7 +67,7 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
                 ;
                 wait = Collections.min(List.of(wait.multipliedBy(2), LONGEST_WAIT))) {
             Optional<List<String>> lost = probe.lostColumns();
-            Instant now = Pace.SYSTEM.now();
+            Instant now = Clock.SYSTEM.now();
             Duration waited = Duration.between(probe.sentAt(), now);
             if (lost.filter(List::isEmpty).isPresent()) {
                 return "Read back whole after " + Text.duration(waited) + ".";
@@ -91,7 +91,7 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
                         + ".");
                 nextLine = now.plusSeconds(15);
             }
-            Pace.SYSTEM.sleep(wait);
+            Clock.SYSTEM.sleep(wait);
         }
     }
 }

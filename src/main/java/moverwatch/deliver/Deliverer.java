@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.random.RandomGenerator;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Findings;
 import moverwatch.base.Log;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
 import moverwatch.base.Text;
@@ -30,14 +30,14 @@ public final class Deliverer {
     private final Store store;
     private final Deliveries deliveries;
     private final Inbox inbox;
-    private final Pace pace;
+    private final Clock clock;
     private final RandomGenerator random;
     private long eventsRaised;
 
-    public Deliverer(Config config, Store store, Pace pace, RandomGenerator random) {
+    public Deliverer(Config config, Store store, Clock clock, RandomGenerator random) {
         this.config = config;
         this.store = store;
-        this.pace = pace;
+        this.clock = clock;
         this.random = random;
         deliveries = store.deliveries();
         inbox = new Inbox(config.inbox());
@@ -49,12 +49,12 @@ public final class Deliverer {
 
     /** Gives failed events another try at once: a restart or a new config usually means that someone has mended something. */
     public void retryFailed() {
-        deliveries.retryFailed(config.rules(), pace.now());
+        deliveries.retryFailed(config.rules(), clock.now());
     }
 
     /** Delivers all that is due, but for the types of which more may be about to come. Released events wait for nothing. */
     public void deliverAll(Set<String> incompleteTypes, Findings findings) {
-        for (Deliveries.Lot lot : deliveries.lots(pace.now())) {
+        for (Deliveries.Lot lot : deliveries.lots(clock.now())) {
             if (isPaused()) {
                 return;
             }
@@ -71,11 +71,11 @@ public final class Deliverer {
 
     /** Events held within the hour count too, or the tail of a bulk change would slip through behind them. */
     private boolean passesBrake(Deliveries.Lot lot) {
-        long earlier = deliveries.raisedOrHeldSince(lot.eventType(), pace.now().minus(BRAKE_WINDOW));
+        long earlier = deliveries.raisedOrHeldSince(lot.eventType(), clock.now().minus(BRAKE_WINDOW));
         if (earlier + lot.size() <= config.maxEventsPerHour()) {
             return true;
         }
-        int held = deliveries.hold(lot, pace.now());
+        int held = deliveries.hold(lot, clock.now());
         Log.error(new Problem(
                 Code.BRAKE_ON,
                 "The brake holds " + Text.count(held, "event") + " of type '" + lot.eventType() + "': with the "
@@ -87,10 +87,10 @@ public final class Deliverer {
     }
 
     private void deliver(Deliveries.Lot lot, Findings findings) {
-        var progress = new Progress("Delivering " + lot.eventType(), "event", lot.size(), pace);
+        var progress = new Progress("Delivering " + lot.eventType(), "event", lot.size(), clock);
         long next = lot.firstId();
         while (next <= lot.lastId()) {
-            List<Deliveries.Due> due = deliveries.first(EVENTS_LISTED, lot.part(next, lot.lastId()), pace.now());
+            List<Deliveries.Due> due = deliveries.first(EVENTS_LISTED, lot.part(next, lot.lastId()), clock.now());
             for (int from = 0; from < due.size(); from += EVENTS_PER_TRANSACTION) {
                 if (isPaused()) {
                     return;
@@ -112,12 +112,12 @@ public final class Deliverer {
     /** One event that the inbox rejects must not keep the others out. */
     private void deliverSingly(Deliveries.Lot lot, List<Deliveries.Due> events, Findings findings) {
         for (Deliveries.Due event : events) {
-            pace.tick();
+            clock.keepAlive();
             if (events.size() > 1 && isPaused()) {
                 return;
             }
             raise(lot.part(event.id(), event.id())).ifPresent(rejection -> {
-                Instant now = pace.now();
+                Instant now = clock.now();
                 String reason = rejection instanceof SqlProblem sql ? sql.serverMessage() : rejection.getMessage();
                 deliveries.fail(
                         event.id(),
@@ -141,7 +141,7 @@ public final class Deliverer {
             eventsRaised += deliveries.raise(
                     lot,
                     random.nextLong(),
-                    pace.now(),
+                    clock.now(),
                     (transaction, events) -> inbox.insert(transaction, lot.eventType(), events));
             return Optional.empty();
         } catch (Problem e) {

@@ -168,8 +168,8 @@ public final class Detector {
                             : own(store.shipments().lookingBack(progress, first.minus(rule.lookback()))));
             List<Shipment> missed = evaluator.evaluate(rule, window, (matches, last) -> {
                 var step = new RuleProgress.Step(rule.name(), progress, last ? range.to() : progress);
-                eventsFound +=
-                        store.events().add(rule, matches, step, evaluator.pace().now());
+                eventsFound += store.events()
+                        .add(rule, matches, step, evaluator.clock().now());
                 progress = step.to();
             });
             for (Shipment shipment : missed) {

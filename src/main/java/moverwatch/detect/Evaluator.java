@@ -8,8 +8,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Pending;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
@@ -24,7 +24,7 @@ import moverwatch.workspace.Row;
 import moverwatch.workspace.Workspace;
 
 /** Runs a rule on the workspace, page by page. No page is passed on unless its query saw every expected change. */
-public record Evaluator(Workspace workspace, Pace pace) {
+public record Evaluator(Workspace workspace, Clock clock) {
     private static final int LARGEST_PAGE = 12_500;
     private static final int SMALLEST_PAGE = 50;
 
@@ -36,7 +36,7 @@ public record Evaluator(Workspace workspace, Pace pace) {
 
     /** Returns the shipments that a query saw too little of. Only if there are none has the last page been passed on. */
     public List<Shipment> evaluate(RuleConfig rule, Window window, Pages pages) {
-        var progress = new Progress("Judging with " + rule.name(), "event", 0, pace);
+        var progress = new Progress("Judging with " + rule.name(), "event", 0, clock);
         String afterKey = "";
         int size = LARGEST_PAGE;
         Pending<List<Row>> page = ask(rule, window, afterKey, size);
@@ -79,7 +79,7 @@ public record Evaluator(Workspace workspace, Pace pace) {
 
     /** Has Kusto compile the rule, on no data. */
     public void check(RuleConfig rule) {
-        query(rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), pace.now(), List.of()), "", 1);
+        query(rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), clock.now(), List.of()), "", 1);
     }
 
     private Pending<List<Row>> ask(RuleConfig rule, Window window, String afterKey, int size) {

@@ -11,10 +11,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.random.RandomGenerator;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Findings;
 import moverwatch.base.Log;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.config.Config;
@@ -35,7 +35,7 @@ public final class Confirmer {
     private final Store store;
     private final Shipper shipper;
     private final Workspace workspace;
-    private final Pace pace;
+    private final Clock clock;
     private final RandomGenerator random;
     private Instant nextProbe = Instant.MIN;
 
@@ -45,7 +45,7 @@ public final class Confirmer {
         this.shipper = shipper;
         this.random = random;
         workspace = sender.workspace();
-        pace = sender.pace();
+        clock = sender.clock();
     }
 
     /** The unconfirmed shipments of configured tables. Those of a table that left the config wait for its return. */
@@ -64,7 +64,7 @@ public final class Confirmer {
         Map<String, Long> seen = new Arrivals(workspace).of(source, sent);
         List<Shipment> overdue = new ArrayList<>();
         for (Shipment shipment : sent) {
-            pace.tick();
+            clock.keepAlive();
             if (shipment.isWholeIn(seen)) {
                 store.shipments().save(shipment.in(Shipment.State.CONFIRMED));
                 findings.forget(subject(shipment));
@@ -111,7 +111,7 @@ public final class Confirmer {
     }
 
     private boolean hasWaited(Shipment shipment, long times) {
-        return !pace.now().isBefore(shipment.sentAt().plus(config.resendAfter().multipliedBy(times)));
+        return !clock.now().isBefore(shipment.sentAt().plus(config.resendAfter().multipliedBy(times)));
     }
 
     private boolean reportLosing(List<Shipment> overdue, Map<String, Long> seen, Findings findings) {
@@ -140,8 +140,8 @@ public final class Confirmer {
         List<Shipment> cleared = due.stream()
                 .filter(shipment -> shipment.sentAt().isBefore(through))
                 .toList();
-        if (cleared.size() < due.size() && !pace.now().isBefore(nextProbe)) {
-            nextProbe = Probe.send(workspace, random, pace.now()).sentAt().plus(config.resendAfter());
+        if (cleared.size() < due.size() && !clock.now().isBefore(nextProbe)) {
+            nextProbe = Probe.send(workspace, random, clock.now()).sentAt().plus(config.resendAfter());
         }
         return cleared;
     }

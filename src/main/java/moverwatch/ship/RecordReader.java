@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Progress;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
@@ -16,7 +16,7 @@ import moverwatch.state.Shipment;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CDC as workspace records: the one path of shipping, replaying and viewing. */
-public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Pace pace) {
+public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Clock clock) {
     /** About 50,000 updates. */
     private static final int ROWS_PER_SHIPMENT = 100_000;
 
@@ -43,7 +43,7 @@ public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Pace pac
                 verb + " " + plan.name(),
                 "change",
                 cuts.stream().mapToLong(Cdc.Cut::rows).sum(),
-                pace);
+                clock);
     }
 
     public Shipment.Contents read(
@@ -55,10 +55,10 @@ public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Pace pac
             RecordSink sink) {
         var condenser = new Condenser(feed.hashKey());
         var envelope = new RecordWriter.Envelope(
-                feed.source(), feed.tableId(), feed.plan().name(), shipmentId, pace.now());
+                feed.source(), feed.tableId(), feed.plan().name(), shipmentId, clock.now());
         var writer = new RecordWriter(envelope, feed.plan().layout(segment.instance()), condenser);
         var tally = new Tally(progress, envelope.sentAt());
-        cdc.read(feed.plan(), segment, mode, condenser, pace::tick, change -> {
+        cdc.read(feed.plan(), segment, mode, condenser, clock::keepAlive, change -> {
             writer.write(change, sink);
             tally.add(change);
         });

@@ -1,6 +1,6 @@
 package moverwatch.ship;
 
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Progress;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.RunMode;
@@ -10,8 +10,8 @@ import moverwatch.workspace.Workspace;
 
 /** Uploads records while they are being read. */
 public record Sender(RecordReader reader, Workspace workspace) {
-    public Pace pace() {
-        return reader.pace();
+    public Clock clock() {
+        return reader.clock();
     }
 
     /** Returns once the workspace has taken every record, which does not yet mean that it has kept them. */

@@ -76,7 +76,7 @@ public final class Shipper {
         for (Duration wait = FIRST_WAIT;
                 !fresh.isEmpty() && wait.compareTo(LAST_WAIT) <= 0;
                 wait = wait.multipliedBy(2)) {
-            sender.pace().sleep(wait);
+            sender.clock().sleep(wait);
             Survey later = survey();
             List<TableConfig> marked =
                     fresh.stream().filter(table -> !awaitsMark(table, later)).toList();
@@ -97,7 +97,7 @@ public final class Shipper {
         List<TrackedTable> idle = new ArrayList<>();
         List<TableConfig> fresh = new ArrayList<>();
         for (TableConfig table : tables) {
-            sender.pace().tick();
+            sender.clock().keepAlive();
             findings.attempt(
                     subject(table),
                     () -> ship(survey.catalog().plan(table), survey, findings).ifPresent(moved -> {
@@ -197,7 +197,7 @@ public final class Shipper {
                     table = close(table, underWay.remove().await());
                 }
                 CapturePlan.Segment segment = cut.segment();
-                Instant now = sender.pace().now();
+                Instant now = sender.clock().now();
                 Shipment shipment = Shipment.open(
                         table.id(),
                         segment.range(),
@@ -242,7 +242,7 @@ public final class Shipper {
     private Shipment send(Feed feed, Shipment shipment, CapturePlan.Segment segment, RunMode mode, Progress progress) {
         Shipment.Contents contents = sender.send(feed, segment, mode, shipment.id(), progress);
         changesSent.addAndGet(contents.changes());
-        return shipment.sent(contents, sender.pace().now());
+        return shipment.sent(contents, sender.clock().now());
     }
 
     private TrackedTable close(TrackedTable table, Shipment shipment) {

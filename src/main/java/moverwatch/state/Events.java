@@ -8,8 +8,8 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import moverwatch.base.Clock;
 import moverwatch.base.Digest;
-import moverwatch.base.Pace;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
@@ -113,10 +113,10 @@ public final class Events {
      *
      * @param replayable the lowest LSN that CDC still holds or a rule has yet to judge
      */
-    public void prune(Lsn replayable, Instant finishedBefore, Pace pace) {
+    public void prune(Lsn replayable, Instant finishedBefore, Clock clock) {
         int deleted;
         do {
-            pace.tick();
+            clock.keepAlive();
             deleted = database.with(handle -> handle.execute(
                     "DELETE FROM dbo.ChangeStreaming_Events WHERE EventId IN (SELECT TOP " + PRUNED_AT_ONCE
                             + " EventId FROM dbo.ChangeStreaming_Events"

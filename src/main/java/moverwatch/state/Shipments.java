@@ -3,7 +3,7 @@ package moverwatch.state;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.db.Database;
@@ -78,10 +78,10 @@ public final class Shipments {
     }
 
     /** Forgets finished shipments that every rule has judged and none looks back on. */
-    public void prune(Lsn judged, Instant sentBefore, Pace pace) {
+    public void prune(Lsn judged, Instant sentBefore, Clock clock) {
         int deleted;
         do {
-            pace.tick();
+            clock.keepAlive();
             deleted = database.with(handle -> handle.execute(PRUNE, judged, sentBefore));
         } while (deleted == PRUNED_AT_ONCE);
     }

@@ -6,7 +6,7 @@ import com.azure.core.util.BinaryData;
 import com.azure.monitor.ingestion.LogsIngestionClient;
 import com.azure.monitor.ingestion.LogsIngestionClientBuilder;
 import java.util.function.LongConsumer;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Stopped;
 import moverwatch.change.RecordColumn;
 import moverwatch.config.AzureSettings;
@@ -21,7 +21,7 @@ final class Ingestion {
     private final Retries retries;
     private final LogsIngestionClient client;
 
-    Ingestion(AzureSettings settings, AzureAccess access, Pace pace) {
+    Ingestion(AzureSettings settings, AzureAccess access, Clock clock) {
         dcrId = settings.dcrId();
         api = new Api(
                 "Log Analytics ingestion",
@@ -29,7 +29,7 @@ final class Ingestion {
                 "MOVERWATCH_INGESTION_ENDPOINT",
                 settings.cloud().ingestionScope(),
                 204);
-        retries = new Retries(api, pace);
+        retries = new Retries(api, clock);
         var builder = new LogsIngestionClientBuilder()
                 .endpoint(api.url())
                 .credential(access.credential())

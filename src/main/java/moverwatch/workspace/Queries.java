@@ -15,8 +15,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.regex.Pattern;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.change.RecordColumn;
@@ -34,7 +34,7 @@ final class Queries {
     private final Retries retries;
     private final LogsQueryClient client;
 
-    Queries(AzureSettings settings, AzureAccess access, Pace pace) {
+    Queries(AzureSettings settings, AzureAccess access, Clock clock) {
         workspaceId = settings.workspaceId();
         api = new Api(
                 "The Log Analytics query API",
@@ -42,7 +42,7 @@ final class Queries {
                 "MOVERWATCH_QUERY_ENDPOINT",
                 settings.cloud().queryScope(),
                 200);
-        retries = new Retries(api, pace);
+        retries = new Retries(api, clock);
         client = new LogsQueryClientBuilder()
                 .endpoint(api.url())
                 .pipeline(api.pipeline(access, new Exchange()))

@@ -5,8 +5,8 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 
@@ -19,30 +19,30 @@ final class Retries {
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
     private final Api api;
-    private final Pace pace;
+    private final Clock clock;
 
-    Retries(Api api, Pace pace) {
+    Retries(Api api, Clock clock) {
         this.api = api;
-        this.pace = pace;
+        this.clock = clock;
     }
 
     /** Throws a {@link Refusal} that repeating cannot cure, for the caller to explain. */
     <T> T call(Supplier<T> call) {
-        Instant deadline = pace.now().plus(PATIENCE);
+        Instant deadline = clock.now().plus(PATIENCE);
         for (int attempt = 1; ; attempt++) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new Stopped();
             }
-            pace.tick();
+            clock.keepAlive();
             try {
                 return call.get();
             } catch (RuntimeException failure) {
                 Causes.stopIfInterrupted(failure);
                 Problem problem = passing(failure);
-                if (attempt == ATTEMPTS || pace.now().isAfter(deadline)) {
+                if (attempt == ATTEMPTS || clock.now().isAfter(deadline)) {
                     throw problem;
                 }
-                pace.sleep(waitAfter(attempt, failure));
+                clock.sleep(waitAfter(attempt, failure));
             }
         }
     }
@@ -50,7 +50,7 @@ final class Retries {
     private Duration waitAfter(int attempt, RuntimeException failure) {
         Duration backOff = FIRST_WAIT.multipliedBy(1L << (attempt - 1));
         Refusal refusal = Causes.find(failure, Refusal.class);
-        Duration asked = refusal == null ? Duration.ZERO : refusal.retryAfter(pace.now());
+        Duration asked = refusal == null ? Duration.ZERO : refusal.retryAfter(clock.now());
         return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(backOff, asked))));
     }
 

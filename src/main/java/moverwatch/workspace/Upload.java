@@ -11,8 +11,8 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Pace;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +29,7 @@ public final class Upload implements AutoCloseable {
     private final Consumer<Packed> sender;
     private final Queue<Batch> spare;
     private final Executor executor;
-    private final Pace pace;
+    private final Clock clock;
     private final Semaphore calls = new Semaphore(CALLS);
     private final Semaphore packers = new Semaphore(PACKERS);
     private final List<Future<?>> running = new ArrayList<>();
@@ -37,11 +37,11 @@ public final class Upload implements AutoCloseable {
     private Batch batch;
     private boolean closed;
 
-    Upload(Consumer<Packed> sender, Queue<Batch> spare, Executor executor, Pace pace) {
+    Upload(Consumer<Packed> sender, Queue<Batch> spare, Executor executor, Clock clock) {
         this.sender = sender;
         this.spare = spare;
         this.executor = executor;
-        this.pace = pace;
+        this.clock = clock;
         batch = emptyBatch();
     }
 
@@ -114,7 +114,7 @@ public final class Upload implements AutoCloseable {
         try {
             while (!semaphore.tryAcquire(permits, 100, TimeUnit.MILLISECONDS)) {
                 check();
-                pace.tick();
+                clock.keepAlive();
             }
         } catch (InterruptedException e) {
             throw Causes.interrupted();

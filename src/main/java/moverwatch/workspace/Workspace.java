@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Pending;
 import moverwatch.config.AzureSettings;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ public final class Workspace {
     private final AzureSettings settings;
     private final Supplier<AzureAccess> connect;
     private final Executor uploads;
-    private final Pace pace;
+    private final Clock clock;
     private final Queue<Batch> spareBatches = new ConcurrentLinkedQueue<>();
     private final AtomicLong bytesSent = new AtomicLong();
     private @Nullable AzureAccess access;
@@ -24,15 +24,15 @@ public final class Workspace {
     private @Nullable Queries queries;
 
     /** {@code uploads} compresses and sends the batches, and works ahead. It may run them on the calling thread. */
-    public Workspace(AzureSettings settings, Supplier<AzureAccess> access, Executor uploads, Pace pace) {
+    public Workspace(AzureSettings settings, Supplier<AzureAccess> access, Executor uploads, Clock clock) {
         this.settings = settings;
         this.connect = access;
         this.uploads = uploads;
-        this.pace = pace;
+        this.clock = clock;
     }
 
     public Upload upload() {
-        return new Upload(this::send, spareBatches, uploads, pace);
+        return new Upload(this::send, spareBatches, uploads, clock);
     }
 
     /**
@@ -60,14 +60,14 @@ public final class Workspace {
 
     private synchronized Ingestion ingestion() {
         if (ingestion == null) {
-            ingestion = new Ingestion(settings, access(), pace);
+            ingestion = new Ingestion(settings, access(), clock);
         }
         return ingestion;
     }
 
     private synchronized Queries queries() {
         if (queries == null) {
-            queries = new Queries(settings, access(), pace);
+            queries = new Queries(settings, access(), clock);
         }
         return queries;
     }

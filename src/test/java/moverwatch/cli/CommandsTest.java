@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
 import moverwatch.change.RecordColumn;
 import moverwatch.testing.Job;
@@ -73,7 +73,7 @@ class CommandsTest {
         for (int person = 1; person <= 4; person++) {
             move(person, "Audit");
             // Commit times are kept in steps of a few milliseconds.
-            Pace.SYSTEM.sleep(Duration.ofMillis(10));
+            Clock.SYSTEM.sleep(Duration.ofMillis(10));
         }
         terminal.cycle();
         List<JsonNode> all = records(terminal.run("changes", "dbo.Person", "--from", FIRST));

@@ -24,7 +24,7 @@ class CatalogContractTest {
         target.execute("UPDATE dbo.Person SET Department = N'Legal' WHERE PersonID = 1");
         target.awaitCapture();
 
-        List<Row> rows = target.call("ChangeStreaming_Catalog", "[DBO].[person],[dbo].[Nobody],[dbo].[JOB]");
+        List<SqlRow> rows = target.call("ChangeStreaming_Catalog", "[DBO].[person],[dbo].[Nobody],[dbo].[JOB]");
 
         assertThat(rows)
                 .filteredOn(row -> row.get("TableName").equals("Job")
@@ -39,14 +39,14 @@ class CatalogContractTest {
                 .filteredOn(row -> row.get("IsComputed").equals(true))
                 .extracting(row -> row.get("ColumnName"))
                 .containsExactly("Next");
-        List<Row> captured = rows.stream()
+        List<SqlRow> captured = rows.stream()
                 .filter(row -> instance.equals(row.get("Instance")))
                 .toList();
         assertThat(captured)
                 .extracting(row -> row.show(
                         "TableName", "ColumnName", "ColumnId", "ColumnOrdinal", "TypeName", "MaxLength", "Readable"))
                 .containsExactly("Person PersonID 1 1 int 4 true", "Person Department 6 2 nvarchar 512 true");
-        Row first = captured.get(0);
+        SqlRow first = captured.get(0);
         assertThat(first.lsn("NewestLsn"))
                 .isGreaterThan(first.lsn("StartLsn"))
                 .isEqualTo(target.call("ChangeStreaming_Changes", "dbo.Person")
@@ -80,7 +80,7 @@ class CatalogContractTest {
     void reportsOnTheDatabase(Target target) throws SQLException {
         target.track("dbo.Person", "Department");
 
-        Row row = target.call("ChangeStreaming_Database", (Object) null).get(0);
+        SqlRow row = target.call("ChangeStreaming_Database", (Object) null).get(0);
 
         assertThat(row.lsn("MaxLsn")).isEqualTo(target.maxLsn()).isGreaterThanOrEqualTo(row.lsn("MinLsn"));
         LocalDateTime newest =

@@ -38,7 +38,7 @@ class ChangesContractTest {
                 COMMIT""");
         target.awaitCapture();
 
-        List<Row> rows = changes();
+        List<SqlRow> rows = changes();
 
         assertThat(rows.get(0).columns())
                 .containsExactly(
@@ -87,7 +87,7 @@ class ChangesContractTest {
         shipment(lsn.get(0), "confirmed");
         shipment(lsn.get(1), "sent");
         shipment(lsn.get(2), "confirmed");
-        List<Row> state = target.query("SELECT * FROM dbo.ChangeStreaming_Tables");
+        List<SqlRow> state = target.query("SELECT * FROM dbo.ChangeStreaming_Tables");
 
         assertThat(departments(1)).isEqualTo("DE");
         assertThat(departments(1, lsn.get(0), lsn.get(3))).isEqualTo("D");
@@ -165,7 +165,7 @@ class ChangesContractTest {
         target.execute("UPDATE dbo.Person SET Department = N'R&D \"East\"' WHERE PersonID = 6");
         target.awaitCapture();
 
-        List<Row> rows = target.call("ChangeStreaming", "dbo.Person");
+        List<SqlRow> rows = target.call("ChangeStreaming", "dbo.Person");
 
         assertThat(rows).hasSize(2);
         ObjectNode after = (ObjectNode) new ObjectMapper().readTree(rows.get(1).show("Json"));
@@ -195,7 +195,7 @@ class ChangesContractTest {
                 FROM dbo.ChangeStreaming_Tables""".formatted(lsn, state));
     }
 
-    private List<Row> changes(Object... rest) throws SQLException {
+    private List<SqlRow> changes(Object... rest) throws SQLException {
         return target.call(
                 "ChangeStreaming_Changes",
                 Stream.concat(Stream.of("dbo.Person"), Stream.of(rest)).toArray());

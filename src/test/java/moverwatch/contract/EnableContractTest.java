@@ -136,7 +136,7 @@ class EnableContractTest {
                 .filteredOn(row -> row.get("Instance") != null)
                 .extracting(row -> row.get("ColumnName"))
                 .containsExactly("Id", column);
-        Row row = target.call(
+        SqlRow row = target.call(
                         "ChangeStreaming_Changes",
                         table.quoted(),
                         1,

@@ -20,7 +20,7 @@ class InstallerContractTest {
         target.execute("INSERT INTO dbo.ChangeStreaming_Lease (LeaseId, Holder) VALUES (7, N'kept')");
         String ids =
                 "SELECT OBJECT_ID('dbo.ChangeStreaming_Events') AS t, OBJECT_ID('dbo.ChangeStreaming_Changes') AS p";
-        List<Row> before = target.query(ids);
+        List<SqlRow> before = target.query(ids);
 
         installer.install();
 

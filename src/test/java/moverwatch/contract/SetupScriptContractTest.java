@@ -77,8 +77,8 @@ class SetupScriptContractTest {
         return new TableConfig(new TableName("dbo", name), List.of(column), List.of(), false);
     }
 
-    private static List<Row> rows(Database database, String sql) {
+    private static List<SqlRow> rows(Database database, String sql) {
         return database.with(handle ->
-                handle.createQuery(sql).map((row, context) -> Row.read(row)).list());
+                handle.createQuery(sql).map((row, context) -> SqlRow.read(row)).list());
     }
 }

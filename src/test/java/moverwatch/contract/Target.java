@@ -62,7 +62,7 @@ public abstract class Target implements AutoCloseable {
         new Installer(database()).install();
         call("ChangeStreaming_Enable", table, NameLists.columns(List.of(columns)), false);
         awaitCapture();
-        List<Row> instances = query(
+        List<SqlRow> instances = query(
                 "SELECT capture_instance FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(?)"
                         + " ORDER BY create_date, start_lsn",
                 table);
@@ -70,13 +70,13 @@ public abstract class Target implements AutoCloseable {
     }
 
     /** Calls one of our procedures by position, and reads on to the end, where an error may wait. */
-    public final List<Row> call(String procedure, Object... arguments) throws SQLException {
+    public final List<SqlRow> call(String procedure, Object... arguments) throws SQLException {
         String places = String.join(",", Collections.nCopies(arguments.length, "?"));
         return query("{call dbo." + procedure + "(" + places + ")}", arguments);
     }
 
     /** Runs one statement that all engines take as it is. */
-    public final List<Row> query(String sql, Object... values) throws SQLException {
+    public final List<SqlRow> query(String sql, Object... values) throws SQLException {
         try (Connection connection = dataSource().getConnection();
                 PreparedStatement statement = connection.prepareStatement(sql)) {
             for (int i = 0; i < values.length; i++) {
@@ -88,13 +88,13 @@ public abstract class Target implements AutoCloseable {
                     statement.setObject(i + 1, values[i] instanceof Lsn lsn ? lsn.bytes() : values[i]);
                 }
             }
-            List<Row> rows = new ArrayList<>();
+            List<SqlRow> rows = new ArrayList<>();
             for (boolean isRows = statement.execute();
                     isRows || statement.getUpdateCount() != -1;
                     isRows = statement.getMoreResults()) {
                 ResultSet result = statement.getResultSet();
                 while (isRows && result.next()) {
-                    rows.add(Row.read(result));
+                    rows.add(SqlRow.read(result));
                 }
             }
             return rows;

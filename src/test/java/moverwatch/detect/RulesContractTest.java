@@ -17,7 +17,7 @@ import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
-import moverwatch.daemon.Replay;
+import moverwatch.run.Replay;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.ship.Feed;
 import moverwatch.ship.Survey;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Findings;
-import moverwatch.base.Pace;
 import moverwatch.change.Lsn;
 import moverwatch.cli.Wiring;
 import moverwatch.contract.Capability;
@@ -55,7 +55,7 @@ class GapTest extends OnSite {
     void cleanupAfterTheVeryFirstRunIsAGap() throws Exception {
         if (target.engine() == Capability.Engine.SANDBOX) {
             // The capture job runs while the daemon waits for the first low-water mark.
-            Pace scanning = new Pace() {
+            Clock scanning = new Clock() {
                 @Override
                 public Instant now() {
                     return job.clock.now();

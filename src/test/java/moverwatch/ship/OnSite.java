@@ -18,7 +18,7 @@ import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
 import moverwatch.contract.Capability;
 import moverwatch.contract.RawRow;
-import moverwatch.contract.Row;
+import moverwatch.contract.SqlRow;
 import moverwatch.contract.Target;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.BeforeEach;
@@ -114,7 +114,7 @@ public abstract class OnSite {
 
     /** The newest commit's time on the server's clock. */
     protected LocalDateTime serverTime() throws SQLException {
-        Row newest = target.query("SELECT MAX(tran_end_time) AS at FROM cdc.lsn_time_mapping")
+        SqlRow newest = target.query("SELECT MAX(tran_end_time) AS at FROM cdc.lsn_time_mapping")
                 .get(0);
         return (LocalDateTime) newest.get("at");
     }

@@ -10,20 +10,20 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.cli.Wiring;
-import moverwatch.daemon.Lease;
-import moverwatch.daemon.Pulse;
 import moverwatch.db.Connector;
 import moverwatch.db.Database;
+import moverwatch.run.DaemonClock;
+import moverwatch.run.Lease;
 import moverwatch.sandbox.workspace.InProcessClient;
 import moverwatch.sandbox.workspace.Reply;
 import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
 
 /** One process, from its start to its end: the real wiring, with every way to the outside going through a step. */
-final class Node implements Pace {
-    final Pulse pulse;
+final class Node implements Clock {
+    final DaemonClock daemonClock;
     final Wiring wiring;
     final Lease lease;
     private final String name;
@@ -35,13 +35,17 @@ final class Node implements Pace {
     Node(String name, World world) {
         this.name = name;
         this.world = world;
-        pulse = new Pulse(this);
+        daemonClock = new DaemonClock(this);
         var access = new AzureAccess(
                 new InProcessClient(this::http), world.azure.access().credential());
-        var workspace = new Workspace(world.azure.settings(), () -> access, Runnable::run, pulse);
+        var workspace = new Workspace(world.azure.settings(), () -> access, Runnable::run, daemonClock);
         wiring = new Wiring(
-                new Database(new Connector(this::borrow)), () -> workspace, config -> null, pulse, world.dice.split());
-        lease = new Lease(wiring.store().lease(), name, pulse);
+                new Database(new Connector(this::borrow)),
+                () -> workspace,
+                config -> null,
+                daemonClock,
+                world.dice.split());
+        lease = new Lease(wiring.store().lease(), name, daemonClock);
     }
 
     @Override

@@ -15,7 +15,7 @@ import moverwatch.config.ConfigFile;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
-import moverwatch.daemon.Replay;
+import moverwatch.run.Replay;
 import moverwatch.ship.Feed;
 import moverwatch.ship.Survey;
 import moverwatch.state.Decision;

@@ -3,8 +3,8 @@ package moverwatch.simulation;
 import java.util.Optional;
 import java.util.function.Supplier;
 import moverwatch.base.Stopped;
-import moverwatch.daemon.CycleReport;
-import moverwatch.daemon.Daemon;
+import moverwatch.run.CycleReport;
+import moverwatch.run.Daemon;
 
 /** One of the deployment's two pods. Kubernetes starts its process again whenever that has ended. */
 final class Replica {
@@ -43,9 +43,9 @@ final class Replica {
     }
 
     private Optional<CycleReport> work(Supplier<CycleReport> work) {
-        if (node == null || node.isDead() || node.pulse.isStopping()) {
+        if (node == null || node.isDead() || node.daemonClock.isStopping()) {
             node = new Node(name + ++starts, world);
-            daemon = node.wiring.daemon(world.operator::config, node.lease, node.pulse);
+            daemon = node.wiring.daemon(world.operator::config, node.lease, node.daemonClock);
         }
         busy = true;
         try {
@@ -63,7 +63,7 @@ final class Replica {
         } catch (Stopped e) {
             return Optional.empty();
         } finally {
-            if (node.pulse.isStopping()) {
+            if (node.daemonClock.isStopping()) {
                 node.lease.release();
             }
         }

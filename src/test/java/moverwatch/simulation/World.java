@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
-import moverwatch.daemon.CycleReport;
 import moverwatch.db.Database;
+import moverwatch.run.CycleReport;
 import moverwatch.sandbox.db.Controls;
 import moverwatch.sandbox.db.SandboxDatabase;
 import moverwatch.sandbox.workspace.FakeWorkspace;
@@ -111,13 +111,13 @@ final class World implements AutoCloseable {
         }
         if (++steps >= STEPS_WITH_FAULTS) {
             if (looping != null && looping.runs(node)) {
-                node.pulse.stop();
+                node.daemonClock.stop();
             }
             return;
         }
         goOn();
         if (dice.strikes(Mishap.CLEAN_STOP, 0.002)) {
-            node.pulse.stop();
+            node.daemonClock.stop();
         }
         Optional<Replica> other =
                 replicas.stream().filter(replica -> !replica.isBusy()).findFirst();

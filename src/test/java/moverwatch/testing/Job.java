@@ -10,17 +10,17 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Random;
 import javax.sql.DataSource;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Problem;
 import moverwatch.change.RecordColumn;
 import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.contract.Target;
-import moverwatch.daemon.CycleReport;
-import moverwatch.daemon.Lease;
-import moverwatch.daemon.Pulse;
 import moverwatch.db.Database;
+import moverwatch.run.CycleReport;
+import moverwatch.run.DaemonClock;
+import moverwatch.run.Lease;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
 import moverwatch.state.Decision;
@@ -74,8 +74,8 @@ public final class Job {
         return ConfigFile.load(dir.resolve("config.json"));
     }
 
-    public Wiring wiring(Pace pace) {
-        return new Wiring(new Database(connections), () -> workspace, config -> () -> hashKey, pace, random);
+    public Wiring wiring(Clock clock) {
+        return new Wiring(new Database(connections), () -> workspace, config -> () -> hashKey, clock, random);
     }
 
     public Store store() {
@@ -90,11 +90,11 @@ public final class Job {
 
     /** The same, wherever capture stands. */
     public CycleReport cycleAtOnce() {
-        var pulse = new Pulse(clock);
-        Wiring wiring = wiring(pulse);
-        var lease = new Lease(wiring.store().lease(), "test", pulse);
+        var daemonClock = new DaemonClock(clock);
+        Wiring wiring = wiring(daemonClock);
+        var lease = new Lease(wiring.store().lease(), "test", daemonClock);
         try {
-            return wiring.daemon(this::config, lease, pulse).runOnce();
+            return wiring.daemon(this::config, lease, daemonClock).runOnce();
         } finally {
             lease.release();
         }

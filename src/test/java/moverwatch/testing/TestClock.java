@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicReference;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 
 /** A clock that moves only when told to, or when someone sleeps. */
-public final class TestClock implements Pace, InstantSource {
+public final class TestClock implements Clock, InstantSource {
     private final AtomicReference<Instant> now;
 
     public TestClock(Instant start) {

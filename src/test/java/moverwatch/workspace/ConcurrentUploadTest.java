@@ -47,8 +47,8 @@ class ConcurrentUploadTest {
     @Test
     void theReaderWaitsOnceEightCallsAreInFlight() throws Exception {
         Future<?> reader = sendUntilBlocked();
-        int ticks = rig.pace.ticks.get();
-        await().until(() -> rig.pace.ticks.get() > ticks);
+        int ticks = rig.clock.ticks.get();
+        await().until(() -> rig.clock.ticks.get() > ticks);
         assertThat(rig.requests).hasSize(8);
 
         answer.countDown();
@@ -59,7 +59,7 @@ class ConcurrentUploadTest {
     @Test
     void aStopEndsTheReaderAndTheCallsInFlight() {
         Future<?> reader = sendUntilBlocked();
-        rig.pace.stopping = true;
+        rig.clock.stopping = true;
 
         assertThatThrownBy(() -> reader.get(10, TimeUnit.SECONDS))
                 .isInstanceOf(ExecutionException.class)

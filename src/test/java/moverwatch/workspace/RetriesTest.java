@@ -27,8 +27,8 @@ class RetriesTest {
 
         assertThat(problem(Code.WORKSPACE_UNAVAILABLE, () -> rig.send(record("a"))))
                 .contains("HTTP 503");
-        assertThat(rig.pace.waits).map(Duration::toMillis).containsExactly(250L, 500L, 1000L, 2000L, 4000L);
-        assertThat(rig.pace.ticks).hasValue(6);
+        assertThat(rig.clock.waits).map(Duration::toMillis).containsExactly(250L, 500L, 1000L, 2000L, 4000L);
+        assertThat(rig.clock.ticks).hasValue(6);
         problem(Code.WORKSPACE_UNAVAILABLE, rig::rows);
         assertThat(List.of(rig.fake.uploads(), rig.fake.queries())).containsOnly(6L);
     }
@@ -41,7 +41,7 @@ class RetriesTest {
         rig.answer(1, () -> Reply.empty(429).with("Retry-After", header));
         rig.send(record("a"));
 
-        assertThat(rig.pace.waits).containsExactly(Duration.ofMillis(millis));
+        assertThat(rig.clock.waits).containsExactly(Duration.ofMillis(millis));
         assertThat(rig.ids()).containsExactly("a");
     }
 
@@ -58,7 +58,7 @@ class RetriesTest {
     @Test
     void aCallThatTakesMinutesToTimeOutIsNotRepeated() {
         rig.answer(6, () -> {
-            rig.pace.sleep(Duration.ofSeconds(185));
+            rig.clock.sleep(Duration.ofSeconds(185));
             throw new UncheckedIOException(new HttpTimeoutException("timed out"));
         });
 
@@ -69,7 +69,7 @@ class RetriesTest {
     @Test
     void aStopEndsTheRetries() {
         rig.answer(6, () -> {
-            rig.pace.stopping = true;
+            rig.clock.stopping = true;
             return Reply.empty(503);
         });
 

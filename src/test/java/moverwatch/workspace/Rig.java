@@ -30,7 +30,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 
 /** The real client on an in-process workspace, whose next replies a test can dictate. */
 public final class Rig {
-    public final StepPace pace = new StepPace();
+    public final StepPace clock = new StepPace();
     public final Faults faults;
     public final FakeWorkspace fake;
     public final List<HttpRequest> requests = new CopyOnWriteArrayList<>();
@@ -43,14 +43,14 @@ public final class Rig {
 
     public Rig(Faults faults, Executor executor) {
         this.faults = faults;
-        fake = new FakeWorkspace(pace, faults);
+        fake = new FakeWorkspace(clock, faults);
         var http = new InProcessClient(request -> {
             requests.add(request);
             Supplier<Reply> next = script.poll();
             return next == null ? fake.handle(request) : next.get();
         });
         workspace = new Workspace(
-                fake.settings(), () -> new AzureAccess(http, fake.access().credential()), executor, pace);
+                fake.settings(), () -> new AzureAccess(http, fake.access().credential()), executor, clock);
     }
 
     public void answer(int times, Supplier<Reply> reply) {

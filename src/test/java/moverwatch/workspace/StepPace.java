@@ -8,11 +8,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import moverwatch.base.Pace;
+import moverwatch.base.Clock;
 import moverwatch.base.Stopped;
 
 /** A clock that moves only when it is slept on, and remembers each wait. */
-public final class StepPace implements Pace, InstantSource {
+public final class StepPace implements Clock, InstantSource {
     public final List<Duration> waits = Collections.synchronizedList(new ArrayList<>());
     public final AtomicInteger ticks = new AtomicInteger();
     public volatile boolean stopping;
@@ -35,7 +35,7 @@ public final class StepPace implements Pace, InstantSource {
     }
 
     @Override
-    public void tick() {
+    public void keepAlive() {
         ticks.incrementAndGet();
         if (stopping) {
             throw new Stopped();

@@ -93,9 +93,9 @@ class TransportTest {
                 ? rig.fake.handle(request)
                 : Reply.empty(429).with("Retry-After", "9"));
         var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http));
-        Rig.send(new Workspace(rig.fake.settings(), () -> access, Runnable::run, rig.pace), List.of("{}"));
+        Rig.send(new Workspace(rig.fake.settings(), () -> access, Runnable::run, rig.clock), List.of("{}"));
 
-        assertThat(rig.pace.waits).containsExactly(Duration.ofSeconds(9));
+        assertThat(rig.clock.waits).containsExactly(Duration.ofSeconds(9));
         assertThat(rig.fake.rows()).isOne();
     }
 
@@ -103,6 +103,6 @@ class TransportTest {
         AzureSettings settings = rig.settings(Cloud.PUBLIC, "https://127.0.0.1:" + server.getLocalPort());
         var access = new AzureAccess(
                 Transport.create(null, timeout), rig.fake.access().credential());
-        return new Workspace(settings, () -> access, Runnable::run, rig.pace);
+        return new Workspace(settings, () -> access, Runnable::run, rig.clock);
     }
 }

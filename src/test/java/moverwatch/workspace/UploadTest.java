@@ -42,7 +42,7 @@ class UploadTest {
         Supplier<AzureAccess> never = () -> {
             throw new AssertionError("Azure was asked for");
         };
-        var idle = new Workspace(rig.fake.settings(), never, Runnable::run, rig.pace);
+        var idle = new Workspace(rig.fake.settings(), never, Runnable::run, rig.clock);
         Rig.send(idle, List.of());
 
         assertThat(idle.bytesSent()).isZero();
@@ -145,7 +145,7 @@ class UploadTest {
         };
         var access = new AzureAccess(new InProcessClient(request -> Reply.empty(204)), credential);
         var workspace =
-                new Workspace(rig.settings(Cloud.USGOV, "https://127.0.0.1"), () -> access, Runnable::run, rig.pace);
+                new Workspace(rig.settings(Cloud.USGOV, "https://127.0.0.1"), () -> access, Runnable::run, rig.clock);
         Rig.send(workspace, List.of(record("a")));
         workspace.query("print 1");
 
@@ -156,7 +156,7 @@ class UploadTest {
     @Test
     void noTokenGoesOverPlainHttp() {
         var workspace = new Workspace(
-                rig.settings(Cloud.PUBLIC, "http://127.0.0.1"), rig.fake::access, Runnable::run, rig.pace);
+                rig.settings(Cloud.PUBLIC, "http://127.0.0.1"), rig.fake::access, Runnable::run, rig.clock);
 
         assertThat(problem(Code.ENVIRONMENT_INVALID, () -> Rig.send(workspace, List.of(record("a")))))
                 .contains("MOVERWATCH_INGESTION_ENDPOINT");

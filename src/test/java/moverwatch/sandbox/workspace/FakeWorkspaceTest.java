@@ -39,7 +39,7 @@ class FakeWorkspaceTest {
                         .status())
                 .isEqualTo(401);
 
-        rig.pace.sleep(Duration.ofHours(1));
+        rig.clock.sleep(Duration.ofHours(1));
         assertThat(post(UPLOAD, uploadToken, "[]").status()).isEqualTo(401);
     }
 
@@ -101,7 +101,7 @@ class FakeWorkspaceTest {
     @ParameterizedTest
     @CsvSource({"-49,0", "-47,-47", "23,23", "25,0"})
     void anOldOrFutureTimeGeneratedIsOverwritten(int sentHours, int storedHours) {
-        Instant now = rig.pace.now();
+        Instant now = rig.clock.now();
         Instant sent = now.plus(Duration.ofHours(sentHours));
         rig.send("{\"TimeGenerated\":\"" + sent + "\",\"CommitTime\":\"" + sent + "\"}");
 
@@ -116,11 +116,11 @@ class FakeWorkspaceTest {
         post(QUERY, queryToken, ALL);
         rig.send(record("second"));
 
-        rig.pace.sleep(Duration.ofSeconds(119));
+        rig.clock.sleep(Duration.ofSeconds(119));
         Reply cached = post(QUERY, queryToken, ALL);
         assertThat(cached.body()).asString(UTF_8).contains("first").doesNotContain("second");
         assertThat(cached.headers()).containsEntry("Age", "119");
-        rig.pace.sleep(Duration.ofSeconds(1));
+        rig.clock.sleep(Duration.ofSeconds(1));
         assertThat(post(QUERY, queryToken, ALL).body()).asString(UTF_8).contains("second");
     }
 

@@ -26,7 +26,7 @@ class FaultsTest {
         rig.send(record("prompt"));
         assertThat(rig.ids()).containsExactly("prompt");
 
-        rig.pace.sleep(Duration.ofMinutes(20));
+        rig.clock.sleep(Duration.ofMinutes(20));
         assertThat(rig.ids()).containsExactly("prompt", "late");
     }
 
@@ -80,7 +80,7 @@ class FaultsTest {
             Set<String> seen = new HashSet<>();
             for (int sends = 0; sends < 4 && seen.size() < 60; sends++) {
                 IntStream.range(0, 60).forEach(call -> faulty.send(record(call)));
-                faulty.pace.sleep(Duration.ofSeconds(2));
+                faulty.clock.sleep(Duration.ofSeconds(2));
                 IntStream.range(0, 5).forEach(poll -> seen.addAll(idsUnlessPartial(faulty)));
             }
             assertThat(seen).hasSize(60);
@@ -98,7 +98,7 @@ class FaultsTest {
             faulty.send(record(i + "a"), record(i + "b"));
             history.add(idsUnlessPartial(faulty));
         }
-        history.addAll(faulty.pace.waits);
+        history.addAll(faulty.clock.waits);
         return history;
     }
 

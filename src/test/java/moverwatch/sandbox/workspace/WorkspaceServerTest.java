@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The real credentials and transport, against the server. */
 class WorkspaceServerTest {
     private final Faults faults = Faults.none();
-    private final StepPace pace = new StepPace();
+    private final StepPace clock = new StepPace();
 
     @TempDir
     Path dir;
@@ -57,7 +57,7 @@ class WorkspaceServerTest {
         faults.next(Fault.TOKEN_EXPIRED, 1);
 
         assertThat(Rig.ids(workspace)).containsExactly("a", "b");
-        assertThat(pace.waits).hasSize(2);
+        assertThat(clock.waits).hasSize(2);
     }
 
     @Test
@@ -82,7 +82,7 @@ class WorkspaceServerTest {
         assertThat(problem(Code.AZURE_SIGN_IN_FAILED, () -> Rig.ids(workspace)))
                 .contains("AADSTS7000215", "AZURE_CLIENT_SECRET")
                 .doesNotContain("hunter2");
-        assertThat(pace.waits).isEmpty();
+        assertThat(clock.waits).isEmpty();
     }
 
     @Test
@@ -95,7 +95,7 @@ class WorkspaceServerTest {
         var signedIn = new AzureAccess(
                 LoopbackAccess.of(distrustful).http(),
                 server.workspace().access().credential());
-        var workspace = new Workspace(distrustful, () -> signedIn, Runnable::run, pace);
+        var workspace = new Workspace(distrustful, () -> signedIn, Runnable::run, clock);
         assertThat(problem(Code.WORKSPACE_REFUSED, () -> Rig.ids(workspace))).contains("MOVERWATCH_CA_FILE");
     }
 
@@ -111,7 +111,7 @@ class WorkspaceServerTest {
         Rig.send(workspace, List.of(record("a"), record("b")));
         faults.next(Fault.PARTIAL_RESULT, 1);
         assertThat(problem(Code.QUERY_PARTIAL, () -> Rig.ids(workspace))).contains("E_LOW_MEMORY_CONDITION");
-        assertThat(pace.waits).containsExactly(Duration.ofSeconds(1));
+        assertThat(clock.waits).containsExactly(Duration.ofSeconds(1));
     }
 
     @Test
@@ -146,7 +146,7 @@ class WorkspaceServerTest {
     }
 
     private Workspace client(AzureSettings settings) {
-        return new Workspace(settings, () -> LoopbackAccess.of(settings), Runnable::run, pace);
+        return new Workspace(settings, () -> LoopbackAccess.of(settings), Runnable::run, clock);
     }
 
     private AzureSettings signingInWith(AzureSettings.Credential credential) {

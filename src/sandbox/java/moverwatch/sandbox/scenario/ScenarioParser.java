@@ -1,0 +1,207 @@
+package moverwatch.sandbox.scenario;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import moverwatch.config.TableName;
+import moverwatch.sandbox.scenario.Phrases.Unclear;
+import moverwatch.sandbox.scenario.Step.Verb;
+import org.apache.commons.io.FilenameUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a scenario file, as docs/rules.md describes it. */
+final class ScenarioParser {
+    private static final int LONGEST_LINE = 1000;
+    private static final String WORD = "(?:Given|When|Then|And) ";
+    private static final String ROW = WORD + "((?:\\[[^\\]]*+\\]|[^\\h\\[])++) ([^\\h]++) ";
+    private static final Pattern HEADING = pattern("(Scenario|Rule|Lookback|Key of ([^:]++))\\h*:\\h*+(.+)");
+    private static final Pattern NO_EVENT = pattern(WORD + "there is no event\\.?");
+    private static final Pattern EVENT = pattern(WORD + "there is an event for ([^\\h]++)(?: with (.+))?");
+    private static final Pattern WAIT = pattern(WORD + "(?:the lookback|(\\d[^=]*?)) pass(?:es)?\\.?");
+    private static final Pattern BACK = pattern(WORD + "the clock goes back (.+)");
+    private static final Map<Verb, Pattern> WRITES = new EnumMap<>(Map.of(
+            Verb.EXISTS, pattern(ROW + "has (.+)"),
+            Verb.ADDED, pattern(ROW + "is added(?: with (.+))?"),
+            Verb.CHANGED, pattern(ROW + "gets (.+)"),
+            Verb.DELETED, pattern(ROW + "is deleted\\.?")));
+
+    private final Path file;
+    private final List<Scenario> scenarios = new ArrayList<>();
+    private final Map<String, List<String>> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Set<String> rows = new HashSet<>();
+    private List<Step> steps = new ArrayList<>();
+    private Path rule;
+    private Duration lookback = Duration.ZERO;
+    private int line;
+
+    private ScenarioParser(Path file) {
+        this.file = file;
+        rule = file.resolveSibling(FilenameUtils.getBaseName(file.toString()) + ".kql");
+    }
+
+    static ScenarioFile parse(Path file) {
+        return new ScenarioParser(file).parseAll();
+    }
+
+    private static Pattern pattern(String regex) {
+        return Pattern.compile(regex.replace(" ", "\\h++"), Pattern.CASE_INSENSITIVE | Pattern.DOTALL);
+    }
+
+    private ScenarioFile parseAll() {
+        for (String text : ScenarioFile.read(file).lines().map(Phrases::trimmed).toList()) {
+            line++;
+            try {
+                if (!text.isEmpty() && !text.startsWith("#")) {
+                    read(text);
+                }
+            } catch (Unclear e) {
+                throw ScenarioFile.mistake(file, line, String.valueOf(e.getMessage()));
+            }
+        }
+        if (scenarios.isEmpty()) {
+            throw ScenarioFile.mistake(file, 1, "there is no scenario. Start one with `Scenario: its title`.");
+        }
+        for (Scenario scenario : scenarios) {
+            if (scenario.writes().findAny().isEmpty() || !(last(scenario.steps()) instanceof Step.Expect)) {
+                throw ScenarioFile.mistake(
+                        file,
+                        scenario.line(),
+                        "this scenario checks nothing at its end. Give it a change, and end it with"
+                                + " `Then there is an event for 1` or `Then there is no event`.");
+            }
+        }
+        return new ScenarioFile(file, rule, lookback, scenarios);
+    }
+
+    private void read(String text) throws Unclear {
+        if (text.length() > LONGEST_LINE) {
+            throw new Unclear("it is longer than " + LONGEST_LINE + " characters. Use shorter values.");
+        }
+        Matcher heading = HEADING.matcher(text);
+        if (heading.matches()) {
+            heading(heading.group(1).toLowerCase(Locale.ROOT), heading.group(2), heading.group(3));
+        } else if (scenarios.isEmpty()) {
+            throw new Unclear("start with `Scenario: its title`, or put # before a comment.");
+        } else {
+            steps.add(step(text));
+        }
+    }
+
+    private void heading(String name, @Nullable String table, String value) throws Unclear {
+        if (name.equals("scenario")) {
+            steps = new ArrayList<>();
+            rows.clear();
+            scenarios.add(new Scenario(value, line, steps));
+        } else if (!scenarios.isEmpty()) {
+            throw new Unclear("this holds for the whole file. Move it above the first scenario.");
+        } else if (table != null) {
+            keys.put(
+                    table(table).quoted(),
+                    Stream.of(value.split(",", -1)).map(Phrases::trimmed).toList());
+        } else if (name.equals("lookback")) {
+            lookback = Phrases.span(value);
+        } else {
+            rule = file.resolveSibling(value.replace('\\', '/'));
+        }
+    }
+
+    private Step step(String text) throws Unclear {
+        Matcher words = EVENT.matcher(text);
+        if (words.matches()) {
+            Map<String, String> values = new LinkedHashMap<>();
+            Phrases.values(words.group(2)).forEach((column, value) -> values.put(column, Objects.toString(value, "")));
+            return expect(List.of(new Event(words.group(1), values)));
+        }
+        if (words.usePattern(NO_EVENT).matches()) {
+            return expect(List.of());
+        }
+        if (words.usePattern(WAIT).matches()) {
+            return new Step.Wait(words.group(1) == null ? null : Phrases.span(words.group(1)));
+        }
+        if (words.usePattern(BACK).matches()) {
+            return new Step.Wait(Phrases.span(words.group(1)).negated());
+        }
+        for (Map.Entry<Verb, Pattern> write : WRITES.entrySet()) {
+            if (words.usePattern(write.getValue()).matches()) {
+                String values = words.groupCount() > 2 ? words.group(3) : null;
+                return write(write.getKey(), table(words.group(1)), words.group(2), Phrases.values(values));
+            }
+        }
+        throw new Unclear("this is not a step. Write one like `Given Person 1 has Title = Lead`,"
+                + " `When Person 1 gets Title = Head`, `When Person 2 is added with Title = Lead`,"
+                + " `When Person 2 is deleted`, `When 3 hours pass`, `Then there is an event for 1`"
+                + " or `Then there is no event`.");
+    }
+
+    /** Lines of expected events that follow each other are one step. */
+    private Step expect(List<Event> events) throws Unclear {
+        if (!(last(steps) instanceof Step.Expect earlier)) {
+            return new Step.Expect(line, events);
+        }
+        if (events.isEmpty() || earlier.events().isEmpty()) {
+            throw new Unclear("`no event` must stand alone. Remove it: events that are not listed fail anyway.");
+        }
+        steps.remove(steps.size() - 1);
+        return new Step.Expect(
+                earlier.line(),
+                Stream.concat(earlier.events().stream(), events.stream()).toList());
+    }
+
+    private Step write(Verb verb, TableName table, String id, Map<String, @Nullable Object> values) throws Unclear {
+        if (verb == Verb.EXISTS
+                && !steps.stream().allMatch(step -> step instanceof Step.Write write && write.verb() == verb)) {
+            throw new Unclear("`has` says how things stand at the start. Move this line up, or write `gets`.");
+        }
+        String row = table.quoted().toUpperCase(Locale.ROOT) + id;
+        boolean adds = verb == Verb.EXISTS || verb == Verb.ADDED;
+        if (adds == rows.contains(row)) {
+            throw new Unclear(table + " " + id
+                    + (adds
+                            ? " is already there. Change it with `gets`."
+                            : " is not there. Introduce it first with `has` or `is added`."));
+        }
+        if (verb == Verb.DELETED) {
+            rows.remove(row);
+        } else {
+            rows.add(row);
+        }
+        return new Step.Write(line, verb, table, key(table, id, values.keySet()), values);
+    }
+
+    private Map<String, Object> key(TableName table, String id, Set<String> assigned) throws Unclear {
+        List<String> columns = keys.getOrDefault(table.quoted(), List.of(table.name() + "ID"));
+        String[] parts = id.split("/", columns.size());
+        Map<String, Object> key = new LinkedHashMap<>();
+        for (String column : columns) {
+            if (parts.length < columns.size() || assigned.stream().anyMatch(column::equalsIgnoreCase)) {
+                throw new Unclear("give the key only after the table's name, as `" + table + " "
+                        + String.join("/", columns) + "`.");
+            }
+            String part = parts[key.size()];
+            key.put(column, Phrases.value(part) instanceof Long number ? number : part);
+        }
+        return key;
+    }
+
+    private static TableName table(String name) throws Unclear {
+        return TableName.parse(name)
+                .orElseThrow(
+                        () -> new Unclear("'" + name + "' is not a table. Write it like Person or hr.[Job code]."));
+    }
+
+    private static @Nullable Step last(List<Step> steps) {
+        return steps.isEmpty() ? null : steps.get(steps.size() - 1);
+    }
+}

@@ -1,0 +1,92 @@
+package moverwatch.sandbox.scenario;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import moverwatch.base.Text;
+import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableConfig;
+import org.apache.commons.io.FilenameUtils;
+
+/**
+ * A scenario file with the rule that it tries.
+ *
+ * @param tables the rule's tables, as they are tracked
+ * @param configured whether the tables and the lookback are the config's, and not the file's
+ */
+record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boolean configured) {
+
+    /** One for each entry of the config that runs the file's rule, and if there is none, one as the file describes it. */
+    static List<Trial> of(ScenarioFile file, Optional<Config> config) {
+        List<Trial> trials = config.stream()
+                .flatMap(known -> known.rules().stream()
+                        .filter(rule -> isFile(rule, file.rule()))
+                        .map(rule -> configured(file, rule, known)))
+                .toList();
+        return trials.isEmpty() ? List.of(unconfigured(file)) : trials;
+    }
+
+    private static boolean isFile(RuleConfig rule, Path file) {
+        try {
+            return Files.isSameFile(Path.of(rule.file()), file);
+        } catch (IOException e) {
+            // The built-in rule is no file, and a missing one is reported when it is read.
+            return false;
+        }
+    }
+
+    private static Trial configured(ScenarioFile file, RuleConfig rule, Config config) {
+        for (Step.Write write : file.writes()) {
+            if (rule.tables().stream().noneMatch(write.table()::matches)) {
+                throw ScenarioFile.mistake(
+                        file.path(),
+                        write.line(),
+                        "the rule " + rule.name() + " does not read " + write.table()
+                                + ". Correct the name, or add it to the rule's \"tables\" in the config.");
+            }
+        }
+        return new Trial(
+                file,
+                new RuleConfig(
+                        rule.name(),
+                        rule.file(),
+                        rule.query(),
+                        rule.tables(),
+                        rule.eventType(),
+                        rule.lookback(),
+                        false),
+                config.tables().stream()
+                        .filter(table -> rule.tables().contains(table.name()))
+                        .toList(),
+                true);
+    }
+
+    private static Trial unconfigured(ScenarioFile file) {
+        if (Files.notExists(file.rule())) {
+            throw ScenarioFile.mistake(
+                    file.path(),
+                    1,
+                    "its rule " + file.rule() + " does not exist. Name the rule with `Rule: NAME.kql`.");
+        }
+        List<TableConfig> tables = new ArrayList<>();
+        for (Step.Write write : file.writes()) {
+            if (tables.stream().map(TableConfig::name).noneMatch(write.table()::matches)) {
+                List<String> columns = new ScenarioTable(write.table(), file, List.of()).columns();
+                tables.add(new TableConfig(write.table(), columns, List.of(), false));
+            }
+        }
+        var rule = new RuleConfig(
+                Text.clip(FilenameUtils.getBaseName(file.rule().toString()), RuleConfig.MAX_NAME_LENGTH),
+                file.rule().toString(),
+                ScenarioFile.read(file.rule()) + "\n",
+                tables.stream().map(TableConfig::name).toList(),
+                "Person Mover",
+                file.lookback(),
+                false);
+        return new Trial(file, rule, tables, false);
+    }
+}

@@ -1,0 +1,90 @@
+package moverwatch.run;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import moverwatch.base.Clock;
+import moverwatch.cli.Wiring;
+import moverwatch.contract.SandboxTarget;
+import moverwatch.testing.CapturedLog;
+import moverwatch.testing.Job;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** A started job on the sandbox, whose daemon and database share one passage of time. */
+abstract class OnSandbox {
+    final SandboxTarget target = new SandboxTarget();
+    final CapturedLog log = new CapturedLog();
+    Job job;
+
+    /** A process that outlives its cycles. */
+    record Replica(Daemon daemon, Lease lease, DaemonClock daemonClock) {}
+
+    @BeforeEach
+    void start(@TempDir Path dir) throws Exception {
+        job = new Job(target, dir);
+        configure("\"interval\": \"1s\"").start();
+    }
+
+    @AfterEach
+    void close() {
+        log.close();
+        target.close();
+    }
+
+    Job configure(String settings) throws IOException {
+        return job.configure(Job.PERSON + ", " + settings);
+    }
+
+    void pass(Duration time) {
+        job.clock.advance(time);
+        target.advance(time);
+    }
+
+    /** Moves a person, and has that captured. */
+    void move(int person, String department) {
+        try {
+            job.move(person, department);
+        } catch (SQLException e) {
+            throw new AssertionError(e);
+        }
+        target.awaitCapture();
+    }
+
+    Replica replica(String name) {
+        return replica(name, daemonClock -> {});
+    }
+
+    /** {@code whileAsleep} is all that the rest of the world does. */
+    Replica replica(String name, Consumer<DaemonClock> whileAsleep) {
+        var self = new AtomicReference<DaemonClock>();
+        var daemonClock = new DaemonClock(new Clock() {
+            @Override
+            public Instant now() {
+                return job.clock.now();
+            }
+
+            @Override
+            public void sleep(Duration duration) {
+                job.clock.advance(duration);
+                whileAsleep.accept(self.get());
+            }
+        });
+        self.set(daemonClock);
+        Wiring wiring = job.wiring(daemonClock);
+        var lease = new Lease(wiring.store().lease(), name, daemonClock);
+        return new Replica(wiring.daemon(job::config, lease, daemonClock), lease, daemonClock);
+    }
+
+    long count(String table) {
+        return target.database()
+                .with(handle -> handle.select("SELECT COUNT(*) FROM " + table)
+                        .mapTo(long.class)
+                        .one());
+    }
+}

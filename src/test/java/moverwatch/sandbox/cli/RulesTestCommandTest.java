@@ -1,0 +1,169 @@
+package moverwatch.sandbox.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import moverwatch.cli.Main;
+import moverwatch.cli.Shell;
+import moverwatch.sandbox.scenario.Suite;
+import moverwatch.testing.CapturedLog;
+import moverwatch.testing.Job;
+import moverwatch.testing.RuleFiles;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class RulesTestCommandTest {
+    private static final String MOVE = """
+            Scenario: A move
+              Given Person 1 has Department = Sales
+              When Person 1 gets Department = Legal
+              Then there is an event for 1 with NewDepartment = Legal
+            """;
+
+    @TempDir
+    Path dir;
+
+    @BeforeEach
+    void copyTheDefaultRule() throws IOException {
+        Files.copy(
+                Path.of("config/rules/department-change.kql"),
+                Files.createDirectory(dir.resolve("rules")).resolve("r.kql"));
+        write("config.json", "{" + Job.PERSON + "}");
+    }
+
+    private void write(String file, String text) throws IOException {
+        Files.writeString(dir.resolve(file), text);
+    }
+
+    private String test(int status) {
+        return run(
+                status, "rules", "test", "--config", dir.resolve("config.json").toString());
+    }
+
+    /** The output and the log, of a command that gets no environment variable. */
+    private static String run(int status, String... arguments) {
+        var out = new ByteArrayOutputStream();
+        try (var log = new CapturedLog()) {
+            int actual = Main.run(new Shell(Map.of(), new PrintStream(out, false, UTF_8)), arguments);
+            String text = out.toString(UTF_8) + log.text();
+            assertThat(actual).as(text).isEqualTo(status);
+            return text;
+        }
+    }
+
+    @Test
+    void everyShippedRuleHasScenariosThatPass() throws IOException {
+        assertThat(run(0, "rules", "test"))
+                .contains(RuleFiles.shipped().stream()
+                        .map(rule -> Suite.scenariosOf(rule) + ":")
+                        .toList());
+    }
+
+    @Test
+    void theGuidesExamplesPass() throws IOException {
+        Files.delete(dir.resolve("rules/r.kql"));
+        List<Path> rules = RuleFiles.in(RuleFiles.extractGuide(dir));
+
+        assertThat(test(0))
+                .contains("rule promotion, as in the config")
+                .contains(rules.stream()
+                        .map(rule -> Suite.scenariosOf(rule) + ":")
+                        .toList());
+    }
+
+    @Test
+    void aFailureShowsExpectedBesideActualAndTheNextScenarioStillRuns() throws IOException {
+        write(
+                "rules/r.scenario",
+                MOVE.replace("gets Department = Legal", "gets Department = \"a\"\"; DROP --\u001b[2J\"") + MOVE);
+
+        assertThat(test(1))
+                .containsSubsequence(
+                        "FAIL  A move",
+                        "At line 4:",
+                        "expected: an event for 1 with NewDepartment = \"Legal\"",
+                        "actual:   an event for 1 with OldDepartment = \"Sales\", NewDepartment = \"a\"\"; DROP --\\u001B[2J\"",
+                        "ok    A move",
+                        "2 scenarios: 1 passed, 1 failed.");
+    }
+
+    @Test
+    void aRuleThatDependsOnTheCutsFails() throws IOException {
+        write(
+                "rules/r.kql",
+                "Changes | summarize arg_max(CommitLsn, ChangeId) by Subject = RowKey | project ChangeId, Subject");
+        write("rules/r.scenario", """
+                Scenario: Twice
+                When Person 1 is added
+                And Person 1 is deleted
+                Then there is an event for 1
+                And there is an event for 1""");
+
+        assertThat(test(1)).contains("The events depend on how changes are shipped");
+    }
+
+    @Test
+    void aConfiguredRuleRunsWithTheConfigsColumnsAndHashes() throws IOException {
+        String rules = "\"rules\": [{\"name\": \"r\", \"shadow\": true}]}";
+        write("rules/r.scenario", MOVE);
+        write("config.json", "{\"tables\": [{\"name\": \"Person\", \"hash\": [\"Department\"]}], " + rules);
+        assertThat(test(0)).contains("as in the config");
+
+        write("config.json", "{\"tables\": [{\"name\": \"Person\", \"columns\": [\"Title\"]}], " + rules);
+        assertThat(test(1)).contains("actual:   no event", "the rule reads Department, which none of its tables lists");
+    }
+
+    @Test
+    void aBrokenRuleFailsWithItsLine() throws IOException {
+        write("rules/r.kql", "Changes\n| wher true");
+        write("rules/r.scenario", MOVE);
+
+        assertThat(test(1)).contains("FAIL", "r.kql, line 2: ");
+    }
+
+    @Test
+    void aFileFromAWordProcessorReadsTheSame() throws IOException {
+        String typed = MOVE.replace("= Legal", "=\u00A0“Legal, East” ")
+                .replace("Given", "GIVEN")
+                .replace("\n", "\t\r\n");
+        Files.writeString(dir.resolve("rules/r.scenario"), typed, StandardCharsets.UTF_16);
+
+        assertThat(test(0)).contains("1 passed");
+    }
+
+    @Test
+    void noScenarioIsNoSuccess() {
+        assertThat(test(2)).contains("There is no scenario in");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            When Person 1 moves                          | line 3: this is not a step
+            When Person 2 gets Title = Lead              | line 3: dbo.Person 2 is not there
+            When Person 1 is added                       | line 3: dbo.Person 1 is already there
+            When Person 1 gets Title = Lead, East        | line 3: cannot read 'East'
+            When Person 1 gets Title = A and Active = 1  | line 3: cannot read
+            When Person 1 gets Title = "Lead             | line 3: cannot read
+            When Person 1 gets Title = A, title = B      | line 3: name each column once
+            When Person 1 gets PersonID = 2              | line 3: give the key only after
+            When 3 fortnights pass                       | line 3: cannot read the time
+            Lookback: 1h                                 | line 3: this holds for the whole file
+            Scenario: Another                            | line 1: this scenario checks nothing
+            Then there is no event                       | line 4: `no event` must stand alone""")
+    void aMalformedFileGetsItsLineAndTheFix(String line, String message) throws IOException {
+        write("rules/r.scenario", MOVE.replace("When Person 1 gets Department = Legal", line));
+
+        assertThat(test(2)).contains("r.scenario, " + message);
+    }
+}
