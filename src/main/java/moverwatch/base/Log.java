@@ -1,6 +1,7 @@
 package moverwatch.base;
 
 import java.util.Map;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -9,6 +10,24 @@ public final class Log {
     private static final Logger LOGGER = LoggerFactory.getLogger("moverwatch");
 
     private Log() {}
+
+    public static boolean isDebugging() {
+        return LOGGER.isDebugEnabled();
+    }
+
+    /** Like every other line, it holds no secret and no captured value. */
+    public static void debug(Supplier<String> message) {
+        if (isDebugging()) {
+            LOGGER.debug(message.get());
+        }
+    }
+
+    /** Shows at debug level what led to a failure. Any exception is safe here, whatever its message quotes. */
+    public static void causes(Throwable failure) {
+        if (isDebugging()) {
+            CauseChain.of(failure).forEach(LOGGER::debug);
+        }
+    }
 
     public static void info(String message) {
         LOGGER.info(message);
@@ -27,7 +46,13 @@ public final class Log {
         LOGGER.atWarn().addKeyValue("code", code).log(message);
     }
 
+    public static void warn(Problem problem) {
+        warn(problem.code(), problem.getMessage());
+        causes(problem);
+    }
+
     public static void error(Problem problem) {
         LOGGER.atError().addKeyValue("code", problem.code()).log(problem.getMessage());
+        causes(problem);
     }
 }
