@@ -6,9 +6,9 @@ WORKDIR /build
 COPY . .
 RUN mvn -B --no-transfer-progress -Dquick -Dmaven.test.skip package
 
-FROM ${RUNTIME_IMAGE}
+FROM ${RUNTIME_IMAGE} AS runtime
 WORKDIR /opt/moverwatch
-COPY --from=build /build/target/moverwatch.jar /build/jvm.options ./
+COPY --from=build /build/jvm.options ./
 COPY config/ /etc/moverwatch/
 COPY k8s/moverwatch /usr/local/bin/moverwatch
 # The checkout's modes depend on its owner's umask and file system.
@@ -20,5 +20,14 @@ ENV MOVERWATCH_HTTP_ADDRESS=0.0.0.0:8080
 EXPOSE 8080
 # A number, so that Kubernetes can tell that it is not root. Only /tmp must be writable.
 USER 10001:10001
-ENTRYPOINT ["java", "@jvm.options", "-jar", "moverwatch.jar"]
+# lib is for a further JDBC driver. The smoke test mounts the sandbox's there.
+ENTRYPOINT ["java", "@jvm.options", "-cp", "moverwatch.jar:lib/*", "moverwatch.cli.Main"]
 CMD ["run", "--config", "/etc/moverwatch/config.json"]
+
+# With demo, sandbox and rules test: docker build --target sandbox
+FROM runtime AS sandbox
+COPY --from=build /build/target/moverwatch.jar moverwatch.jar
+
+# The last target is the default.
+FROM runtime AS daemon
+COPY --from=build /build/target/moverwatch-daemon.jar moverwatch.jar

@@ -1,11 +1,16 @@
 # shellcheck shell=bash
-# The smoke test of the image's command. Whoever sources this defines `launch [ARGUMENT...]`, which execs the
-# entry point with the variables in $work/env, and with the default command when there are no arguments.
+# The smoke test of the image's command. Whoever sources this defines `launch TARGET [ARGUMENT...]`, which execs the entry
+# point of the Docker target `daemon` or `sandbox`, with the variables in $work/env and $work/config as /etc/moverwatch.
+# Without arguments it runs the default command.
 work=$(mktemp -d)
 trap 'jobs -p | xargs -r kill; wait; chmod -R u+w "$work"; rm -rf "$work"' EXIT
 chmod 755 "$work"
 mkdir -m 777 "$work/data"
 touch "$work/env"
+# Not the checkout's config, which a site adapts to its own database.
+mkdir "$work/config"
+echo '{ "tables": [{ "name": "dbo.Person", "columns": ["Department"] }] }' >"$work/config/config.json"
+chmod -R a+rX "$work/config"
 
 # await WHAT COMMAND...
 await() {
@@ -20,13 +25,22 @@ await() {
   done
 }
 
+# extract_driver WHOLE_JAR: puts the sandbox's JDBC driver, and nothing else of it, into $work/lib for the daemon's jar.
+extract_driver() {
+  mkdir -m 755 "$work/driver" "$work/lib"
+  (cd "$work/driver" && jar --extract --file "$1" org/h2 META-INF/services/java.sql.Driver \
+    moverwatch/sandbox/db/{SandboxDriver,ErrorTranslation})
+  jar --create --file "$work/lib/driver.jar" -C "$work/driver" .
+  chmod 644 "$work/lib/driver.jar"
+}
+
 free_port() {
   local port=$((20000 + RANDOM % 10000))
   if grep -qs ":$(printf %04X "$port") " /proc/net/tcp /proc/net/tcp6; then free_port; else echo "$port"; fi
 }
 
 get() { curl --silent --fail --noproxy '*' --max-time 5 "http://$address$1"; }
-sql() { (launch sandbox sql "$1"); }
+sql() { (launch sandbox sandbox sql "$1"); }
 has_finished_a_cycle() { get /metrics | grep '^moverwatch_table_lag_seconds' >/dev/null; }
 has_raised_the_mover() { get /metrics | grep -E '^moverwatch_events\{state="raised"\} 1(\.0)?$' >/dev/null; }
 
@@ -38,14 +52,15 @@ stop_daemon() {
 }
 
 smoke() {
-  (launch demo) >"$work/demo.log" 2>&1 || fail "the demo failed: $(cat "$work/demo.log")"
+  (launch sandbox demo) >"$work/demo.log" 2>&1 || fail "the demo failed: $(cat "$work/demo.log")"
+  [[ $(launch daemon demo 2>&1) == *"--target sandbox"* ]] || fail "the daemon's image does not say where the demo is"
 
-  launch sandbox --dir "$work/data/sandbox" >"$work/sandbox.log" 2>&1 &
+  launch sandbox sandbox --dir "$work/data/sandbox" >"$work/sandbox.log" 2>&1 &
   await "the sandbox is ready" test -s "$work/data/sandbox/env"
   address=127.0.0.1:$(free_port)
   { cat "$work/data/sandbox/env" && echo "MOVERWATCH_HTTP_ADDRESS=$address"; } >"$work/env"
 
-  launch >"$work/daemon.log" 2>&1 &
+  launch daemon >"$work/daemon.log" 2>&1 &
   daemon=$!
   await "the table is tracked" has_finished_a_cycle
   stop_daemon
@@ -54,7 +69,7 @@ smoke() {
   sql "INSERT INTO dbo.Person (PersonID, Department) VALUES (5000, 'Sales')" >/dev/null
   sql "UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 5000" >/dev/null
   sleep 1 # the sandbox's capture lag
-  launch >>"$work/daemon.log" 2>&1 &
+  launch daemon >>"$work/daemon.log" 2>&1 &
   daemon=$!
   await "the mover is raised" has_raised_the_mover
   get /healthz >/dev/null || fail "/healthz does not answer 200"

@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 gives a release with the jar and the image.
+# A tag such as v0.1.0 gives a release with both jars and the daemon's image.
 # With the repository variable IMAGE set (REGISTRY/PATH), the image is also pushed there. The secrets REGISTRY_USER
 # and REGISTRY_PASSWORD sign in; GitHub's own registry needs neither.
 name: Release
@@ -26,11 +26,14 @@ jobs:
           VERSION=${GITHUB_REF_NAME#v}
           grep -qxF "  <version>$VERSION</version>" pom.xml
           echo "VERSION=$VERSION" >>"$GITHUB_ENV"
+      - uses: actions/setup-java@v5
+        with: { distribution: temurin, java-version: "17" }
       - run: .ci/image "moverwatch:$VERSION"
-      - name: Take the jar from the tested image
+      - name: Take the jars from the tested images
         run: |
           mkdir dist
-          docker cp "$(docker create "moverwatch:$VERSION"):/opt/moverwatch/moverwatch.jar" dist/
+          docker cp "$(docker create "moverwatch:$VERSION-sandbox"):/opt/moverwatch/moverwatch.jar" dist/
+          docker cp "$(docker create "moverwatch:$VERSION"):/opt/moverwatch/moverwatch.jar" dist/moverwatch-daemon.jar
           docker save "moverwatch:$VERSION" | gzip >dist/moverwatch-image.tar.gz
           cp jvm.options config/config.schema.json dist/
           cd dist
