@@ -3,7 +3,6 @@ package moverwatch.base;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.http.HttpTimeoutException;
-import java.nio.file.FileSystemException;
 import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertPathValidatorException;
 import java.sql.SQLException;
@@ -27,8 +26,7 @@ final class CauseChain {
             HttpTimeoutException.class,
             SSLHandshakeException.class,
             CertPathBuilderException.class,
-            CertPathValidatorException.class,
-            FileSystemException.class);
+            CertPathValidatorException.class);
 
     private final List<String> lines = new ArrayList<>();
     private final Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -45,7 +43,7 @@ final class CauseChain {
         if (failure == null || !seen.add(failure)) {
             return;
         }
-        lines.add(role + ": " + failure.getClass().getName() + detail(failure) + " at " + frames(failure, outer));
+        lines.add(role + ": " + failure.getClass().getName() + detail(failure) + frames(failure, outer));
         for (Throwable suppressed : failure.getSuppressed()) {
             add("Suppressed", suppressed, failure);
         }
@@ -71,6 +69,6 @@ final class CauseChain {
         for (int other = shown.length; end > 1 && other > 0 && own[end - 1].equals(shown[other - 1]); other--) {
             end--;
         }
-        return List.of(own).subList(0, end).toString();
+        return end == 0 ? "" : " at " + List.of(own).subList(0, end);
     }
 }

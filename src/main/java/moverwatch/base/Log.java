@@ -51,8 +51,12 @@ public final class Log {
         causes(problem);
     }
 
+    /** A problem that lists several mistakes gets an entry for each. */
     public static void error(Problem problem) {
-        LOGGER.atError().addKeyValue("code", problem.code()).log(problem.getMessage());
+        problem.getMessage()
+                .lines()
+                .forEach(line ->
+                        LOGGER.atError().addKeyValue("code", problem.code()).log(line));
         causes(problem);
     }
 }

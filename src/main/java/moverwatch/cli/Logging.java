@@ -12,8 +12,12 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import moverwatch.base.Code;
+import moverwatch.base.Log;
+import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,26 +51,45 @@ public final class Logging {
         context.getLogger(Logger.ROOT_LOGGER_NAME).addAppender(console);
         // Libraries quote requests, replies and SQL. What matters of that reaches the log as our own problems.
         context.getLogger(Logger.ROOT_LOGGER_NAME).setLevel(Level.OFF);
-        context.getLogger("moverwatch").setLevel(Level.INFO);
+        // A wrong level must itself be logged.
+        logger().setLevel(Level.INFO);
+        logger().setLevel(level(variables.getOrDefault("MOVERWATCH_LOG_LEVEL", "")));
+    }
+
+    private static Level level(String name) {
+        return switch (name.strip().toLowerCase(Locale.ROOT)) {
+            case "debug" -> Level.DEBUG;
+            case "info", "" -> Level.INFO;
+            case "warn" -> Level.WARN;
+            default -> throw new Problem(Code.ENVIRONMENT_INVALID, "MOVERWATCH_LOG_LEVEL must be debug, info or warn.");
+        };
     }
 
     /** For a command whose own output tells the story. */
     public static void warningsOnly() {
-        ((LoggerContext) LoggerFactory.getILoggerFactory())
-                .getLogger("moverwatch")
-                .setLevel(Level.WARN);
+        quieten(Level.WARN);
     }
 
     /** For work that runs the daemon and reports on it in its own words. */
     public static <T> T silently(Supplier<T> work) {
-        var logger = ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("moverwatch");
-        Level level = logger.getLevel();
-        logger.setLevel(Level.OFF);
+        Level level = logger().getLevel();
+        quieten(Level.OFF);
         try {
             return work.get();
         } finally {
-            logger.setLevel(level);
+            logger().setLevel(level);
         }
+    }
+
+    /** Whoever has asked for debug gets it from every command. */
+    private static void quieten(Level level) {
+        if (!Log.isDebugging()) {
+            logger().setLevel(level);
+        }
+    }
+
+    private static ch.qos.logback.classic.Logger logger() {
+        return ((LoggerContext) LoggerFactory.getILoggerFactory()).getLogger("moverwatch");
     }
 
     private static String text(ILoggingEvent event) {

@@ -9,6 +9,7 @@ import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
@@ -27,6 +28,9 @@ import picocli.CommandLine.ScopeType;
         footer = "%nExit status: 0 success, 1 the work failed, 2 bad usage or configuration.")
 public final class Main {
     private static final Map<String, Class<?>> COMMANDS = new LinkedHashMap<>();
+
+    /** The manual's commands that only the whole jar has. */
+    private static final List<String> PLUGGED_IN = List.of("demo", "sandbox", "rules test");
 
     static {
         COMMANDS.put("run", RunCommand.class);
@@ -55,7 +59,11 @@ public final class Main {
     boolean version;
 
     public static void main(String[] arguments) {
-        Logging.configure(System.getenv(), arguments.length > 0 && arguments[0].equals("run"));
+        try {
+            Logging.configure(System.getenv(), arguments.length > 0 && arguments[0].equals("run"));
+        } catch (Problem e) {
+            System.exit(report(e));
+        }
         var out = new PrintStream(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
         System.exit(run(new Shell(System.getenv(), out), arguments));
@@ -63,6 +71,14 @@ public final class Main {
 
     /** Runs one command and returns its exit status. */
     public static int run(Shell shell, String... arguments) {
+        for (String name : PLUGGED_IN) {
+            if (!COMMANDS.containsKey(name) && (String.join(" ", arguments) + " ").startsWith(name + " ")) {
+                return report(new Problem(
+                        Code.USAGE,
+                        "The daemon's jar lacks `" + name + "`. Run it with ./moverwatch in a checkout, with the whole"
+                                + " moverwatch.jar, or in the image that `docker build --target sandbox` makes."));
+            }
+        }
         var line = new CommandLine(new Main(), new CommandLine.IFactory() {
             @Override
             public <K> K create(Class<K> type) throws Exception {
@@ -99,7 +115,7 @@ public final class Main {
         Problem problem = failure instanceof RuntimeException unchecked
                 ? Problem.of(unchecked)
                 : new Problem(Code.LOCAL_IO, failure.toString(), failure);
-        problem.getMessage().lines().forEach(message -> Log.error(new Problem(problem.code(), message)));
+        Log.error(problem);
         return problem.code().kind() == Code.Kind.USAGE ? 2 : 1;
     }
 }

@@ -1,5 +1,7 @@
 package moverwatch.config;
 
+import java.sql.DriverManager;
+import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -13,23 +15,29 @@ final class SqlVariables {
     private static final String URL_FORM =
             "a JDBC URL such as jdbc:sqlserver://HOST:1433;databaseName=DATABASE;encrypt=true";
 
+    /** The driver would take such a login for part of a host, a port or a database, and quote it in its errors. */
+    private static final Pattern MISPLACED_LOGIN = Pattern.compile("(?i)^[^;]*[@=]|=[^;]*password\\s*=");
+
     private SqlVariables() {}
 
     static Optional<SqlSettings> read(Variables variables) {
         Optional<Secret> url =
                 variables.secret(URL).map(secret -> () -> secret.reveal().strip());
         String text = url.map(Secret::reveal).orElse("");
-        boolean sandbox = text.startsWith("jdbc:h2:");
-        boolean sqlServer = text.startsWith("jdbc:sqlserver:");
         if (url.isEmpty()) {
             variables.missing(URL, URL_FORM);
-        } else if (!sandbox && !sqlServer) {
+        } else if (!hasDriver(text)) {
             variables.reject(
                     URL,
                     AdoConnectionString.asJdbcUrl(text)
                             .map(jdbc -> "is an ADO.NET connection string. Set it to " + jdbc
                                     + " and give the login in " + USER + " and " + PASSWORD + ".")
                             .orElse("must be " + URL_FORM + "."));
+        } else if (MISPLACED_LOGIN.matcher(text).find()) {
+            variables.reject(
+                    URL,
+                    "must be " + URL_FORM + ", with a semicolon before each property. Give the login in " + USER
+                            + " and " + PASSWORD + ".");
         }
 
         boolean entra = variables
@@ -46,15 +54,24 @@ final class SqlVariables {
         Optional<Secret> user =
                 variables.secret(USER).map(secret -> () -> secret.reveal().strip());
         Optional<Secret> password = variables.secret(PASSWORD);
-        if (!sandbox && !holds(text, "authentication|authenticationScheme")) {
-            if (user.isEmpty() && !(sqlServer && holds(text, "user|userName"))) {
+        if (!holds(text, "authentication|authenticationScheme")) {
+            if (user.isEmpty() && !holds(text, "user|userName")) {
                 variables.missing(USER, "the database login (not needed with MOVERWATCH_SQL_AUTH=entra)");
             }
-            if (password.isEmpty() && !(sqlServer && holds(text, "password"))) {
+            if (password.isEmpty() && !holds(text, "password")) {
                 variables.missing(PASSWORD, "the login's password");
             }
         }
         return url.map(found -> new SqlSettings(found, user.orElse(null), password.orElse(null), false));
+    }
+
+    private static boolean hasDriver(String url) {
+        try {
+            DriverManager.getDriver(url);
+            return true;
+        } catch (SQLException e) {
+            return false;
+        }
     }
 
     private static Optional<Boolean> isEntra(String text) {

@@ -15,7 +15,7 @@ import moverwatch.config.SqlSettings;
 /** Connections to the database. Each new one reads the secrets anew, so that a rotation needs no restart. */
 public final class ConnectionPool {
     /** The driver's own defaults wait for ever on a dead peer or a lock. What the URL sets wins over these. */
-    private static final Map<String, String> SQL_SERVER_DEFAULTS = Map.of(
+    private static final Map<String, String> DEFAULTS = Map.of(
             "applicationName",
             "moverwatch",
             "loginTimeout",
@@ -33,7 +33,6 @@ public final class ConnectionPool {
 
     /** Connects at first use. {@code entraToken} is asked only when the settings say so. */
     public static HikariDataSource open(SqlSettings settings, Supplier<String> entraToken) {
-        String url = settings.url().reveal();
         var pool = new HikariDataSource();
         pool.setPoolName("database");
         // Two results that stream, the server's clock beside each, the checkpoints and the lease.
@@ -42,25 +41,21 @@ public final class ConnectionPool {
         pool.setConnectionTimeout(Duration.ofSeconds(20).toMillis());
         pool.setDataSource(new Connector(() -> {
             String current = settings.url().reveal();
-            return DriverManager.getConnection(current, properties(current, settings, entraToken));
+            return StatementLog.watch(DriverManager.getConnection(current, properties(current, settings, entraToken)));
         }));
         pool.setExceptionOverride(new Eviction());
-        if (isSqlServer(url)) {
-            // A server may have NOCOUNT on for everyone, and every compare-and-set reads its row count.
-            pool.setConnectionInitSql("SET NOCOUNT OFF");
-        }
+        // A server may have NOCOUNT on for everyone, and every compare-and-set reads its row count.
+        pool.setConnectionInitSql("SET NOCOUNT OFF");
         return pool;
     }
 
     static Properties properties(String url, SqlSettings settings, Supplier<String> entraToken) {
         var properties = new Properties();
-        if (isSqlServer(url)) {
-            SQL_SERVER_DEFAULTS.forEach((key, value) -> {
-                if (!Pattern.compile("(?i);\\s*" + key + "\\s*=").matcher(url).find()) {
-                    properties.setProperty(key, value);
-                }
-            });
-        }
+        DEFAULTS.forEach((key, value) -> {
+            if (!Pattern.compile("(?i);\\s*" + key + "\\s*=").matcher(url).find()) {
+                properties.setProperty(key, value);
+            }
+        });
         if (settings.entra()) {
             properties.setProperty("accessToken", entraToken.get());
         } else {
@@ -80,9 +75,5 @@ public final class ConnectionPool {
                     ? SQLExceptionOverride.Override.MUST_EVICT
                     : SQLExceptionOverride.Override.CONTINUE_EVICT;
         }
-    }
-
-    private static boolean isSqlServer(String url) {
-        return url.regionMatches(true, 0, "jdbc:sqlserver:", 0, "jdbc:sqlserver:".length());
     }
 }

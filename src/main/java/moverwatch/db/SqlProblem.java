@@ -2,6 +2,7 @@ package moverwatch.db;
 
 import java.io.IOException;
 import java.sql.SQLException;
+import java.sql.SQLNonTransientConnectionException;
 import java.sql.SQLTransientException;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -27,12 +28,17 @@ public final class SqlProblem extends Problem {
     /** The pool and the driver report a connection that they have given up without a number or a state. */
     private static final Pattern CLOSED_TEXT = Pattern.compile("(The c|C)onnection is (closed|broken).*");
 
-    /** Lost connections, rolled-back transactions and time-outs. The last four are the sandbox's lost connections. */
-    private static final Pattern PASSING_STATES =
-            Pattern.compile("08...|40001|HYT00|HY008|57014|90028|90067|90098|90121");
+    /** Lost connections, rolled-back transactions and time-outs. */
+    private static final Pattern PASSING_STATES = Pattern.compile("08...|40001|HY008");
 
     private static final Set<Integer> DENIED = Set.of(229, 230, 262, 297, 300, 2760, 15247, 22902, 22904);
-    private static final Pattern DENIED_TEXT = Pattern.compile("^(permission denied|Not enough rights)");
+
+    /** Babelfish gives a missing permission no number of its own. */
+    private static final String DENIED_TEXT = "permission denied";
+
+    /** Syntax, unknown or repeated names, and a NULL: their texts quote the statement alone. */
+    private static final Set<Integer> ABOUT_THE_STATEMENT =
+            Set.of(102, 105, 137, 156, 207, 208, 209, 213, 515, 1913, 2705, 2714, 2812, 4104);
 
     private final int number;
     private final String serverMessage;
@@ -60,15 +66,16 @@ public final class SqlProblem extends Problem {
             return new Problem(Code.SQL_FAILED, "A statement could not be prepared: " + reason, failure);
         }
         String text = String.valueOf(sql.getMessage())
-                .split("; SQL statement:", 2)[0]
                 // A URL may hold a password.
                 .replaceAll("(?s)jdbc:.*", "MOVERWATCH_SQL_URL.");
         String state = String.valueOf(sql.getSQLState());
         int number = sql.getErrorCode();
-        if (LOGIN_REFUSED.contains(number) || number == 4060 || state.equals("28000")) {
+        if (LOGIN_REFUSED.contains(number) || number == 4060) {
+            // The server repeats the user's name, which after a mix-up is the password.
+            String reason = number == 4060 ? text : text.replaceAll("(?s)['\"«].*['\"»]", "'…'");
             return new SqlProblem(
                     number == 4060 ? Code.SQL_UNAVAILABLE : Code.SQL_LOGIN_FAILED,
-                    "The database refused the login: " + text
+                    "The database refused the login: " + reason
                             + " Check MOVERWATCH_SQL_USER, MOVERWATCH_SQL_PASSWORD and"
                             + " the database name in MOVERWATCH_SQL_URL.",
                     sql,
@@ -79,6 +86,7 @@ public final class SqlProblem extends Problem {
                 || (number == 0 && CLOSED_TEXT.matcher(text).matches())
                 || sql.getCause() instanceof IOException
                 || PASSING_STATES.matcher(state).matches()
+                || sql instanceof SQLNonTransientConnectionException
                 || sql instanceof SQLTransientException) {
             return new SqlProblem(
                     Code.SQL_UNAVAILABLE,
@@ -87,7 +95,7 @@ public final class SqlProblem extends Problem {
                     sql,
                     text);
         }
-        if (DENIED.contains(number) || DENIED_TEXT.matcher(text).find()) {
+        if (DENIED.contains(number) || text.startsWith(DENIED_TEXT)) {
             return new SqlProblem(
                     Code.SQL_PERMISSION_MISSING,
                     "The login lacks a permission: " + text
@@ -107,12 +115,9 @@ public final class SqlProblem extends Problem {
      * out of the log.
      */
     private static String withoutValues(int number, String state, String text) {
-        boolean aboutTheStatement =
-                Set.of(102, 105, 137, 156, 207, 208, 209, 213, 515, 2812, 4104).contains(number)
-                        // With xopenStates in the URL, the driver gives nearly every error the state 42000.
-                        || (state.startsWith("42") && !state.equals("42000"))
-                        || (number >= 22800 && number < 23000)
-                        || (number >= 50010 && number < 50030);
+        boolean aboutTheStatement = ABOUT_THE_STATEMENT.contains(number)
+                || (number >= 22800 && number < 23000)
+                || (number >= 50010 && number < 50030);
         if (!aboutTheStatement && number >= 50000 && state.startsWith("S")) {
             return "raised by a trigger or a script, whose text may hold data.";
         }
@@ -125,7 +130,7 @@ public final class SqlProblem extends Problem {
     }
 
     public boolean isDuplicateKey() {
-        return number == 2627 || number == 2601 || number == 23505;
+        return number == 2627 || number == 2601;
     }
 
     /** The server's own words. They may quote captured values: store them in the database, never log them. */

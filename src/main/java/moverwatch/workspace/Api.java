@@ -12,6 +12,7 @@ import com.azure.core.http.policy.UserAgentPolicy;
 import java.net.URI;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One of the two Log Analytics APIs, as the SDK client's pipeline. The SDK's own would sleep without a ceiling between
@@ -59,18 +60,24 @@ record Api(String name, URI endpoint, String variable, String scope, int success
         return new HttpPipelineBuilder()
                 .httpClient(access.http())
                 .policies(outer)
-                .policies(new UserAgentPolicy("moverwatch"), new RequestIdPolicy(), exchange)
+                .policies(new UserAgentPolicy("moverwatch"), new RequestIdPolicy(), exchange, new HttpLog(name))
                 .build();
     }
 
-    Problem unavailable(String cause) {
+    Problem unavailable(String reason) {
+        return unavailable(reason, null);
+    }
+
+    Problem unavailable(String reason, @Nullable Throwable cause) {
         return new Problem(
                 Code.WORKSPACE_UNAVAILABLE,
-                name + " is unavailable (" + cause + "). If this lasts, check " + variable
-                        + ", the network and Azure's service health.");
+                name + " is unavailable (" + reason + "). If this lasts, check " + variable
+                        + ", the network and Azure's service health.",
+                cause);
     }
 
     Problem refused(Refusal refusal, String fix) {
-        return new Problem(Code.WORKSPACE_REFUSED, name + " refused the call (" + refusal.getMessage() + "). " + fix);
+        return new Problem(
+                Code.WORKSPACE_REFUSED, name + " refused the call (" + refusal.getMessage() + "). " + fix, refusal);
     }
 }

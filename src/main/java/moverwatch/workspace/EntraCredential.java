@@ -100,6 +100,7 @@ final class EntraCredential implements TokenCredential {
                 .disableInstanceDiscovery()
                 .httpClient(http)
                 .addPolicy(new ThrowOnOutage())
+                .addPolicy(new HttpLog("Entra ID"))
                 .retryOptions(new RetryOptions(new FixedDelayOptions(0, Duration.ofMillis(1))));
     }
 

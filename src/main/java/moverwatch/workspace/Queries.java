@@ -87,7 +87,7 @@ final class Queries {
         try {
             return ResultReader.read(reply);
         } catch (IOException e) {
-            throw api.unavailable("HTTP 200 without a readable result");
+            throw api.unavailable("HTTP 200 without a readable result", e);
         }
     }
 

@@ -5,7 +5,6 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
-import org.jspecify.annotations.Nullable;
 
 /** Tells an outage of Entra ID from a refusal. */
 final class SignInFailure {
@@ -16,19 +15,20 @@ final class SignInFailure {
 
     static Problem explain(RuntimeException failure) {
         if (Causes.isUntrusted(failure)) {
-            return new Problem(Code.AZURE_SIGN_IN_FAILED, Causes.untrusted("Entra ID", "AZURE_AUTHORITY_HOST"));
+            return new Problem(
+                    Code.AZURE_SIGN_IN_FAILED, Causes.untrusted("Entra ID", "AZURE_AUTHORITY_HOST"), failure);
         }
         Refusal outage = Causes.find(failure, Refusal.class);
         if (outage != null) {
-            return outage(outage.getMessage(), outage);
+            return outage(outage.getMessage(), failure);
         }
         MsalServiceException reply = Causes.find(failure, MsalServiceException.class);
         Matcher code = ENTRA_CODE.matcher(reply == null ? "" : String.valueOf(reply.getMessage()));
         if (code.find()) {
-            return refusal(meaning(code.group()));
+            return refusal(meaning(code.group()), failure);
         }
         String network = Causes.network(failure);
-        return network == null ? refusal("no token came from AZURE_AUTHORITY_HOST") : outage(network, null);
+        return network == null ? refusal("no token came from AZURE_AUTHORITY_HOST", failure) : outage(network, failure);
     }
 
     private static String meaning(String code) {
@@ -43,17 +43,18 @@ final class SignInFailure {
                 };
     }
 
-    private static Problem outage(String cause, @Nullable Refusal reply) {
+    private static Problem outage(String reason, Throwable cause) {
         return new Problem(
                 Code.WORKSPACE_UNAVAILABLE,
-                "Entra ID is unavailable (" + cause + "). If this lasts, check AZURE_AUTHORITY_HOST and the network.",
-                reply);
+                "Entra ID is unavailable (" + reason + "). If this lasts, check AZURE_AUTHORITY_HOST and the network.",
+                cause);
     }
 
-    private static Problem refusal(String cause) {
+    private static Problem refusal(String reason, Throwable cause) {
         return new Problem(
                 Code.AZURE_SIGN_IN_FAILED,
-                "Signing in to Entra ID failed (" + cause + "). Check AZURE_TENANT_ID, AZURE_CLIENT_ID, and"
-                        + " AZURE_CLIENT_SECRET or AZURE_FEDERATED_TOKEN_FILE.");
+                "Signing in to Entra ID failed (" + reason + "). Check AZURE_TENANT_ID, AZURE_CLIENT_ID, and"
+                        + " AZURE_CLIENT_SECRET or AZURE_FEDERATED_TOKEN_FILE.",
+                cause);
     }
 }

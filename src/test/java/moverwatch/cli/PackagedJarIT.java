@@ -12,17 +12,23 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +36,8 @@ import org.junit.jupiter.api.io.TempDir;
 class PackagedJarIT {
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final ObjectMapper JSON = new ObjectMapper();
+
+    private static final String DAEMON_JAR = "target/moverwatch-daemon.jar";
 
     @TempDir
     Path dir;
@@ -56,10 +64,19 @@ class PackagedJarIT {
     }
 
     private Launched launch(String... arguments) throws IOException {
+        return launch(List.of("./moverwatch"), arguments);
+    }
+
+    private Launched launchDaemonJar(String... arguments) throws IOException {
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        return launch(List.of(java, "@jvm.options", "-jar", DAEMON_JAR), arguments);
+    }
+
+    private Launched launch(List<String> program, String... arguments) throws IOException {
         Path out = Files.createTempFile(dir, "out", null);
         Path log = Files.createTempFile(dir, "log", null);
         var builder = new ProcessBuilder(
-                Stream.concat(Stream.of("./moverwatch"), Stream.of(arguments)).toList());
+                Stream.concat(program.stream(), Stream.of(arguments)).toList());
         builder.environment()
                 .keySet()
                 .removeIf(name -> name.startsWith("MOVERWATCH_")
@@ -95,6 +112,14 @@ class PackagedJarIT {
                         + " FROM dbo.BusinessRequestFlowEventInbox WHERE EventJsonData LIKE '%TimeGenerated%'"));
     }
 
+    @BeforeEach
+    void leaveTheSitesConfigAlone() throws IOException {
+        variables.put(
+                "MOVERWATCH_CONFIG",
+                Files.writeString(dir.resolve("config.json"), "{" + Job.PERSON + "}")
+                        .toString());
+    }
+
     @AfterEach
     void endProcesses() {
         started.forEach(process -> process.destroyForcibly().onExit().join());
@@ -108,6 +133,52 @@ class PackagedJarIT {
                 .containsOnlyOnce("mover   yes")
                 .contains("\"Finance\" -> \"FINANCE\"", "change  none", "The inbox has 1 row.");
         assertThat(demo.log()).isEmpty();
+    }
+
+    @Test
+    void theDaemonsJarIsTheWholeOneLessTheSandboxH2AndAntlr() throws IOException {
+        // Jdbi parses statements with a copy of ANTLR's runtime under its own package, which stays.
+        var sandboxOnly = Pattern.compile("moverwatch/sandbox/|org/h2/|^org/antlr/|^META-INF/services/moverwatch");
+
+        assertThat(files(DAEMON_JAR)).noneMatch(sandboxOnly.asPredicate());
+        assertThat(new HashSet<>(files(DAEMON_JAR))
+                        .containsAll(files("target/moverwatch.jar").stream()
+                                .filter(name -> !name.startsWith("META-INF/")
+                                        && !sandboxOnly.matcher(name).find())
+                                .toList()))
+                .as("all else is there")
+                .isTrue();
+        try (var jar = FileSystems.newFileSystem(Path.of(DAEMON_JAR))) {
+            assertThat(Files.readAllLines(jar.getPath("META-INF/services/java.sql.Driver")))
+                    .containsExactly("com.microsoft.sqlserver.jdbc.SQLServerDriver");
+        }
+    }
+
+    private static List<String> files(String jar) throws IOException {
+        try (var zip = new ZipFile(jar)) {
+            return zip.stream()
+                    .filter(entry -> !entry.isDirectory())
+                    .map(ZipEntry::getName)
+                    .toList();
+        }
+    }
+
+    @Test
+    void theDaemonsJarRunsAndSaysWhereTheSandboxIs() throws Exception {
+        assertThat(launchDaemonJar("setup-sql", "--login", "app").exits(0).out())
+                .contains("ChangeStreaming_Events");
+        assertThat(launchDaemonJar("rules", "test", "x").exits(2).log())
+                .contains("[USAGE] The daemon's jar lacks `rules test`", "--target sandbox");
+    }
+
+    @Test
+    void theLogLevelIsHeededAndAWrongOneIsRefused() throws Exception {
+        variables.put("MOVERWATCH_LOG_LEVEL", " DEBUG");
+        assertThat(launch("status").exits(2).log()).contains("DEBUG Failure: ");
+
+        variables.put("MOVERWATCH_LOG_LEVEL", "verbose");
+        assertThat(launch("status").exits(2).log())
+                .endsWith("[ENVIRONMENT_INVALID] MOVERWATCH_LOG_LEVEL must be debug, info or warn.\n");
     }
 
     @Test

@@ -9,7 +9,9 @@ import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.List;
 import moverwatch.base.Code;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
+import moverwatch.testing.CapturedLog;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -58,11 +60,18 @@ class SqlProblemTest {
             220   | S0002 | Arithmetic overflow error for data type tinyint, value = 4711.
             2627  | 23000 | Violation of UNIQUE KEY constraint. The duplicate key value is (hush).
             50000 | S0001 | The department hush is closed.
+            18456 | S0001 | Login failed for user 'hush'. ClientConnectionId:1
+            18456 | S0001 | Login failed for user "it's hush"
             0     | 08001 | No suitable driver found for jdbc:sqlserver://127.0.0.1;password=hush
             """)
-    void noValueAndNoSecretReachesTheMessage(int number, String state, String text) {
-        assertThat(SqlProblem.of(new SQLException(text, state, number)).getMessage())
-                .doesNotContain("hush", "4711");
+    void noValueAndNoSecretReachesTheLog(int number, String state, String text) {
+        try (var log = CapturedLog.atDebug()) {
+            Log.warn(SqlProblem.of(new SQLTransientConnectionException(text, new SQLException(text, state, number))));
+
+            assertThat(log.text())
+                    .contains("Caused by: java.sql.SQLException (error " + number + ", state " + state + ")")
+                    .doesNotContain("hush", "4711");
+        }
     }
 
     @Test

@@ -2,6 +2,7 @@ package moverwatch.testing;
 
 import static java.util.stream.Collectors.joining;
 
+import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.spi.ILoggingEvent;
 import ch.qos.logback.core.read.ListAppender;
 import java.util.List;
@@ -13,6 +14,16 @@ public final class CapturedLog implements AutoCloseable {
     private final ch.qos.logback.classic.Logger logger =
             (ch.qos.logback.classic.Logger) LoggerFactory.getLogger("moverwatch");
     private final ListAppender<ILoggingEvent> lines = new ListAppender<>();
+
+    private Runnable restore = () -> {};
+
+    public static CapturedLog atDebug() {
+        var log = new CapturedLog();
+        Level before = log.logger.getLevel();
+        log.restore = () -> log.logger.setLevel(before);
+        log.logger.setLevel(Level.DEBUG);
+        return log;
+    }
 
     public CapturedLog() {
         lines.start();
@@ -30,5 +41,6 @@ public final class CapturedLog implements AutoCloseable {
     @Override
     public void close() {
         logger.detachAppender(lines);
+        restore.run();
     }
 }

@@ -3,6 +3,7 @@ package moverwatch.sandbox.db;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.InstantSource;
 import java.util.List;
@@ -13,9 +14,10 @@ import javax.sql.DataSource;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
+import moverwatch.db.Connector;
 import moverwatch.db.SqlProblem;
 import org.h2.api.ErrorCode;
-import org.h2.jdbcx.JdbcDataSource;
+import org.h2.jdbc.JdbcConnection;
 
 /** H2 in the part of a SQL Server with CDC. It starts with the sample schema, CDC on and no table tracked. */
 public final class SandboxDatabase implements AutoCloseable {
@@ -72,14 +74,13 @@ public final class SandboxDatabase implements AutoCloseable {
             return new SandboxDatabase(
                     open(name, password, clock, false), "jdbc:h2:" + name + ";IFEXISTS=TRUE", password, List.of());
         } catch (SQLException e) {
-            throw SqlProblem.of(e);
+            throw SqlProblem.of(ErrorTranslation.of(e));
         }
     }
 
     private static Imitation open(String name, String password, InstantSource clock, boolean served)
             throws SQLException {
-        Sql sql = new Sql(
-                source("jdbc:h2:" + name + SETTINGS, "capture", password).getConnection());
+        Sql sql = new Sql(new JdbcConnection("jdbc:h2:" + name + SETTINGS, null, "capture", password, false));
         boolean fresh = Sql.session(sql.connection()).getDatabase().findSchema("sandbox") == null;
         if (fresh) {
             Blueprint.build(sql, password);
@@ -104,23 +105,15 @@ public final class SandboxDatabase implements AutoCloseable {
         return Files.readString(file).strip();
     }
 
-    private static DataSource source(String url, String user, String password) {
-        JdbcDataSource source = new JdbcDataSource();
-        source.setURL(url);
-        source.setUser(user);
-        source.setPassword(password);
-        return source;
-    }
-
     /** The variables that point the daemon at this database. When it is served, no value needs quoting in a shell. */
     public Map<String, String> environment() {
         return new TreeMap<>(
                 Map.of("MOVERWATCH_SQL_URL", url, "MOVERWATCH_SQL_USER", LOGIN, "MOVERWATCH_SQL_PASSWORD", password));
     }
 
-    /** Opens a new connection each time. */
+    /** Opens a new connection each time, through {@link SandboxDriver} as the daemon does. */
     public DataSource dataSource() {
-        return source(url, LOGIN, password);
+        return new Connector(() -> DriverManager.getConnection(url, LOGIN, password));
     }
 
     public Controls controls() {
@@ -132,7 +125,7 @@ public final class SandboxDatabase implements AutoCloseable {
         try {
             server.change(new CaptureJob(server)::scan);
         } catch (SQLException e) {
-            throw SqlProblem.of(e);
+            throw SqlProblem.of(ErrorTranslation.of(e));
         }
     }
 
@@ -142,7 +135,7 @@ public final class SandboxDatabase implements AutoCloseable {
         try {
             server.close();
         } catch (SQLException e) {
-            throw SqlProblem.of(e);
+            throw SqlProblem.of(ErrorTranslation.of(e));
         }
     }
 }

@@ -2,6 +2,7 @@ package moverwatch.sandbox.scenario;
 
 import static java.util.Objects.requireNonNull;
 
+import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -14,7 +15,6 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import javax.sql.ConnectionPoolDataSource;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
@@ -24,9 +24,11 @@ import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
+import moverwatch.config.Environment;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
+import moverwatch.db.ConnectionPool;
 import moverwatch.db.Database;
 import moverwatch.detect.RuleLint;
 import moverwatch.detect.Window;
@@ -42,7 +44,6 @@ import moverwatch.state.Store;
 import moverwatch.state.TrackedTable;
 import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
-import org.h2.jdbcx.JdbcConnectionPool;
 
 /** The real daemon with one rule, on an in-memory sandbox that has the tables of one scenario file. */
 final class Testbed implements AutoCloseable {
@@ -56,7 +57,7 @@ final class Testbed implements AutoCloseable {
     private final ScenarioClock clock = new ScenarioClock();
     private final SandboxDatabase database = SandboxDatabase.inMemory(clock);
     private final Map<String, ScenarioTable> tables = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    private final JdbcConnectionPool connections;
+    private final HikariDataSource connections;
     private final Wiring wiring;
     private final Daemon daemon;
     private List<RuleConfig> rules = List.of();
@@ -65,7 +66,7 @@ final class Testbed implements AutoCloseable {
     /** {@code access} is the way to the workspace, which tests reroute. */
     Testbed(Trial trial, Function<FakeWorkspace, AzureAccess> access) {
         this.trial = trial;
-        connections = JdbcConnectionPool.create((ConnectionPoolDataSource) database.dataSource());
+        connections = ConnectionPool.open(new Environment(database.environment()).sql(), () -> "");
         var azure = new FakeWorkspace(clock, Faults.none());
         var workspace = new Workspace(azure.settings(), () -> access.apply(azure), Runnable::run, clock);
         var daemonClock = new DaemonClock(clock);
@@ -183,7 +184,7 @@ final class Testbed implements AutoCloseable {
 
     @Override
     public void close() {
-        connections.dispose();
+        connections.close();
         database.close();
     }
 }

@@ -1,0 +1,51 @@
+package moverwatch.sandbox.db;
+
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.Properties;
+import java.util.regex.Pattern;
+import moverwatch.db.Interceptor;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the place of H2's driver, and answers as SQL Server's would, so that the daemon need not tell them apart. */
+public final class SandboxDriver extends org.h2.Driver {
+    /** H2 always counts rows. */
+    private static final Pattern ALREADY_SO = Pattern.compile("(?i)\\s*SET\\s+NOCOUNT\\s+OFF[\\s;]*");
+
+    private static final Interceptor AS_SQL_SERVER = (method, sql, invocation) -> {
+        if (method.equals("execute") && ALREADY_SO.matcher(sql).matches()) {
+            return false;
+        }
+        try {
+            return invocation.proceed();
+        } catch (SQLException e) {
+            throw ErrorTranslation.of(e);
+        }
+    };
+
+    static {
+        org.h2.Driver.unload();
+        try {
+            DriverManager.registerDriver(new SandboxDriver());
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Of SQL Server's properties only the login matters. The database has the daemon's lock time-out by itself. */
+    @Override
+    public @Nullable Connection connect(String url, Properties properties) throws SQLException {
+        if (!acceptsURL(url)) {
+            return null;
+        }
+        var login = new Properties();
+        login.setProperty("user", properties.getProperty("user", ""));
+        login.setProperty("password", properties.getProperty("password", ""));
+        try {
+            return AS_SQL_SERVER.around(super.connect(url, login));
+        } catch (SQLException e) {
+            throw ErrorTranslation.of(e);
+        }
+    }
+}
