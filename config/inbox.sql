@@ -1,8 +1,4 @@
--- Inserts one event into EmpowerID's inbox, and must affect exactly one row.
--- These columns fit sql/sample-schema.sql, a stand-in. Adapt them to your EmpowerID database.
-INSERT INTO dbo.BusinessRequestFlowEventInbox
-    (BusinessRequestFlowEventTypeID, PersonID, InitiatorPersonID, EventJsonData)
-SELECT t.BusinessRequestFlowEventTypeID, :subject, i.PersonID, :eventJson
-FROM dbo.BusinessRequestFlowEventType t
-CROSS JOIN dbo.Person i
-WHERE t.Name = :eventType AND i.Login = :initiator
+-- Replace the last line with the statement that inserts one event into your EmpowerID database's inbox.
+-- Start from the built-in one, which fits the stand-in sql/sample-schema.sql:
+--   cp src/main/resources/moverwatch/defaults/inbox.sql config/
+#built-in inbox.sql

@@ -5,8 +5,6 @@ import static java.util.stream.Collectors.joining;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -16,6 +14,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.change.Lsn;
+import moverwatch.config.BuiltIns;
 import picocli.CommandLine.Option;
 
 /**
@@ -87,9 +86,7 @@ final class Backlog {
         }
         site.execute(
                 "CREATE TABLE " + TABLE + " (PersonID int NOT NULL PRIMARY KEY, " + String.join(", ", columns) + ")");
-        site.write(
-                "mover.kql",
-                Files.readString(Path.of("config/rules/department-change.kql")).replace("dbo.Person", TABLE));
+        site.write("mover.kql", BuiltIns.text(BuiltIns.RULE).replace("dbo.Person", TABLE));
     }
 
     void configure(String interval) throws IOException {

@@ -2,7 +2,6 @@ package moverwatch.bench;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,6 +12,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
 import moverwatch.change.Lsn;
+import moverwatch.config.BuiltIns;
 import moverwatch.sandbox.workspace.Reply;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -93,7 +93,7 @@ final class Delivering implements Callable<Integer> {
     private double loop(Site site) throws SQLException, IOException {
         String json = site.one("SELECT TOP 1 EventJsonData FROM dbo.BusinessRequestFlowEventInbox", String.class);
         site.execute("CREATE TABLE dbo.Raised (ChangeId nvarchar(60) NOT NULL PRIMARY KEY)");
-        String inbox = Files.readString(Path.of("config/inbox.sql")).replaceAll(":\\w+", "?");
+        String inbox = BuiltIns.text(BuiltIns.INBOX).replaceAll(":\\w+", "?");
         long started = System.nanoTime();
         try (Connection connection = site.connect(false);
                 PreparedStatement check = connection.prepareStatement("SELECT 1 FROM dbo.Raised WHERE ChangeId = ?");

@@ -26,7 +26,7 @@ final class InboxSection {
                 .orElse("EmpowerIDSystem");
         return inbox.flatMap(section -> section.get("statement"))
                 .map(Script::read)
-                .orElseGet(() -> Script.read(top, Script.DEFAULT_INBOX))
+                .orElseGet(() -> Script.read(top, BuiltIns.INBOX))
                 .map(script -> new InboxConfig(
                         script.file(), statement(script, top.place().mistakes()), initiator));
     }

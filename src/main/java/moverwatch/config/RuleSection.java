@@ -32,7 +32,7 @@ final class RuleSection {
     /** The rules of a config that names none. */
     List<RuleConfig> defaults(Setting top) {
         return find(PERSON)
-                .flatMap(person -> Script.read(top, Script.DEFAULT_RULE)
+                .flatMap(person -> Script.read(top, BuiltIns.RULE)
                         .map(query -> new RuleConfig(
                                 DEFAULT_NAME,
                                 query.file(),

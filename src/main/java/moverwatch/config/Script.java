@@ -1,10 +1,5 @@
 package moverwatch.config;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -17,8 +12,6 @@ import java.util.Optional;
  * @param text ends in one newline, so that a closing comment cannot swallow what is put after it
  */
 record Script(String file, String text) {
-    static final String DEFAULT_RULE = "rules/department-change.kql";
-    static final String DEFAULT_INBOX = "inbox.sql";
     private static final int MAX_PATH_LENGTH = 1000;
 
     static Optional<Script> read(Setting path) {
@@ -30,11 +23,15 @@ record Script(String file, String text) {
         try {
             // A config written on Windows must also work in the container.
             Path file = owner.place().file().resolveSibling(path.replace('\\', '/'));
-            boolean builtIn = (path.equals(DEFAULT_RULE) || path.equals(DEFAULT_INBOX)) && Files.notExists(file);
-            String text = SmallFile.text(builtIn ? builtIn(path) : SmallFile.bytes(file))
+            boolean builtIn = (path.equals(BuiltIns.RULE) || path.equals(BuiltIns.INBOX)) && Files.notExists(file);
+            String text = (builtIn ? BuiltIns.text(path) : BuiltIns.resolve(SmallFile.text(SmallFile.bytes(file))))
                     .stripTrailing();
             if (text.isEmpty()) {
                 throw new Unusable("is empty. Write its text, or name another file.");
+            }
+            if (text.lines().anyMatch(line -> line.strip().startsWith(BuiltIns.DIRECTIVE))) {
+                throw new Unusable(
+                        "has a #built-in line beside other text, or for a name that is not built in. Remove that line.");
             }
             return Optional.of(new Script(builtIn ? "built-in " + path : file.toString(), text + "\n"));
         } catch (Unusable e) {
@@ -43,13 +40,5 @@ record Script(String file, String text) {
             owner.reject("needs the file " + path + ", which is not a valid path here. Rename it.");
         }
         return Optional.empty();
-    }
-
-    private static byte[] builtIn(String path) {
-        try (InputStream in = requireNonNull(Script.class.getResourceAsStream("/moverwatch/defaults/" + path))) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
     }
 }

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -73,7 +72,7 @@ class DaemonQueriesTest {
         Map<String, String> rules = new TreeMap<>(SHAPES);
         for (Path file : Stream.concat(RuleFiles.shipped().stream(), RuleFiles.in(RuleFiles.extractGuide(dir)).stream())
                 .toList()) {
-            rules.put(file.getFileName().toString(), Files.readString(file));
+            rules.put(file.getFileName().toString(), RuleFiles.text(file));
         }
         rules.forEach((name, text) -> {
             valid.put(name + ", with a lookback", record(() -> check(text, Duration.ofDays(2))));

@@ -34,7 +34,11 @@ class ConfigFileTest {
         assertThat(config)
                 .usingRecursiveComparison()
                 .ignoringFields("rules.file", "inbox.file")
-                .isEqualTo(ConfigFile.load(Path.of("config/config.json")));
+                .isEqualTo(load("{" + PERSON + """
+                        , 'rules': [{'name': 'department-change', 'tables': ['dbo.Person'], 'eventType': 'Person Mover'}],
+                        'inbox': {'initiator': 'EmpowerIDSystem'}, 'interval': '5m'}"""));
+        assertThat(config.rules().get(0).query()).isEqualTo(BuiltIns.text(BuiltIns.RULE));
+        assertThat(config.inbox().statement()).isEqualTo(BuiltIns.text(BuiltIns.INBOX));
         assertThat(config.inbox().file()).isEqualTo("built-in inbox.sql");
         assertThat(config.startAt()).isNull();
     }

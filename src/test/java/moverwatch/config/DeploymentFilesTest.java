@@ -53,14 +53,12 @@ class DeploymentFilesTest {
         assertThat(new Environment(pod).sql().password()).isNotNull();
     }
 
+    /** A site that does without Kubernetes need not list the rules that it adds. */
     @Test
-    void theConfigMapsHoldEveryFileThatTheConfigNames() throws IOException {
-        Config config = ConfigFile.load(Path.of("config/config.json"));
-
+    void theConfigLoadsAndTheConfigMapsHoldTheFilesThatShipWithIt() throws IOException {
+        assertThat(ConfigFile.load(Path.of("config/config.json")).tables()).isNotEmpty();
         assertThat(find("config/kustomization.yaml", "(?m)- (\\S+\\.\\w+)$"))
-                .map(file -> Path.of("config", file).toString())
-                .contains(config.inbox().file())
-                .containsAll(config.rules().stream().map(RuleConfig::file).toList());
+                .contains("config.json", BuiltIns.INBOX, BuiltIns.RULE);
     }
 
     @Test

@@ -1,6 +1,5 @@
 package moverwatch.simulation;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -10,8 +9,9 @@ import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.cli.Wiring;
+import moverwatch.config.BuiltIns;
 import moverwatch.config.Config;
-import moverwatch.config.ConfigFile;
+import moverwatch.config.InboxConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
@@ -30,7 +30,9 @@ import moverwatch.state.TrackedTable;
 final class Operator {
     private static final TableName PERSON = new TableName("dbo", "Person");
     private static final List<String> COLUMNS = List.of("Department", "Title", "LastName");
-    private static final Config SHIPPED = ConfigFile.load(Path.of("config/config.json"));
+    private static final String RULE = BuiltIns.text(BuiltIns.RULE);
+    private static final InboxConfig INBOX =
+            new InboxConfig(BuiltIns.INBOX, BuiltIns.text(BuiltIns.INBOX), "EmpowerIDSystem");
 
     private final World world;
     private final Dice dice;
@@ -60,18 +62,17 @@ final class Operator {
                                 false))
                 .limit(twoTables ? 2 : 1)
                 .toList();
-        RuleConfig rule = SHIPPED.rules().get(0);
         return new Config(
                 tables,
                 List.of(new RuleConfig(
                         "movers-" + renames,
-                        rule.file(),
-                        rule.query(),
+                        BuiltIns.RULE,
+                        RULE,
                         tables.stream().map(TableConfig::name).toList(),
-                        rule.eventType(),
+                        "Person Mover",
                         lookback,
                         false)),
-                SHIPPED.inbox(),
+                INBOX,
                 Duration.ofSeconds(6),
                 null,
                 Duration.ofSeconds(2),

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import moverwatch.config.BuiltIns;
 
 /** The rules that the project ships or shows. */
 public final class RuleFiles {
@@ -25,8 +27,19 @@ public final class RuleFiles {
         }
     }
 
+    /** The ready rules, and not those that a site has added. The default one is left out once a site has written its own. */
     public static List<Path> shipped() throws IOException {
-        return in(Path.of("config/rules"));
+        List<Path> rules = new ArrayList<>();
+        if (text(Path.of("config", BuiltIns.RULE)).equals(BuiltIns.text(BuiltIns.RULE))) {
+            rules.add(Path.of("config", BuiltIns.RULE));
+        }
+        Stream.of("joiner", "last-department", "leaver", "two-of-three")
+                .forEach(name -> rules.add(Path.of("config/rules", name + ".kql")));
+        return rules;
+    }
+
+    public static String text(Path rule) throws IOException {
+        return BuiltIns.resolve(Files.readString(rule));
     }
 
     /** Writes each example of the guide to the file that its fence names, and returns the directory of its rules. */

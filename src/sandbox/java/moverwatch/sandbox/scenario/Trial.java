@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import moverwatch.base.Text;
+import moverwatch.config.BuiltIns;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
@@ -82,7 +83,7 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
         var rule = new RuleConfig(
                 Text.clip(FilenameUtils.getBaseName(file.rule().toString()), RuleConfig.MAX_NAME_LENGTH),
                 file.rule().toString(),
-                ScenarioFile.read(file.rule()) + "\n",
+                BuiltIns.resolve(ScenarioFile.read(file.rule())) + "\n",
                 tables.stream().map(TableConfig::name).toList(),
                 "Person Mover",
                 file.lookback(),

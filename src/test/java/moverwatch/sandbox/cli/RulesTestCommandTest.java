@@ -9,10 +9,12 @@ import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import moverwatch.cli.Main;
 import moverwatch.cli.Shell;
+import moverwatch.config.BuiltIns;
 import moverwatch.sandbox.scenario.Suite;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
@@ -36,9 +38,7 @@ class RulesTestCommandTest {
 
     @BeforeEach
     void copyTheDefaultRule() throws IOException {
-        Files.copy(
-                Path.of("config/rules/department-change.kql"),
-                Files.createDirectory(dir.resolve("rules")).resolve("r.kql"));
+        Files.writeString(Files.createDirectory(dir.resolve("rules")).resolve("r.kql"), BuiltIns.text(BuiltIns.RULE));
         write("config.json", "{" + Job.PERSON + "}");
     }
 
@@ -64,10 +64,13 @@ class RulesTestCommandTest {
 
     @Test
     void everyShippedRuleHasScenariosThatPass() throws IOException {
-        assertThat(run(0, "rules", "test"))
-                .contains(RuleFiles.shipped().stream()
-                        .map(rule -> Suite.scenariosOf(rule) + ":")
-                        .toList());
+        List<String> headings = new ArrayList<>();
+        for (Path rule : RuleFiles.shipped()) {
+            Path copy = Files.copy(rule, dir.resolve("rules").resolve(rule.getFileName()));
+            headings.add(Files.copy(Suite.scenariosOf(rule), Suite.scenariosOf(copy)) + ":");
+        }
+
+        assertThat(test(0)).contains(headings);
     }
 
     @Test

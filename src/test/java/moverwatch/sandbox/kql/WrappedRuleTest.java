@@ -4,12 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import moverwatch.config.BuiltIns;
 import org.junit.jupiter.api.Test;
 
 /** The default rule, inside a query of the shape that the daemon sends. */
@@ -48,7 +47,7 @@ class WrappedRuleTest {
                 | top 10000 by _Key asc
                 | project-away _ChangeId
                 | union (_Shipped | distinct ShipmentId, ChangeId | summarize _Seen = count() by _ShipmentId = ShipmentId)
-                """.formatted(Files.readString(Path.of("config/rules/department-change.kql")));
+                """.formatted(BuiltIns.text(BuiltIns.RULE));
     }
 
     static Object[] update(int person, String before, String after) {

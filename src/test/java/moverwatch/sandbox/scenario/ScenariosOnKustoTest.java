@@ -33,7 +33,9 @@ class ScenariosOnKustoTest {
     @Test
     void theShippedAndTheGuidesScenariosPass(@TempDir Path dir) throws IOException {
         try (var kusto = KustoEmulator.startOrSkip()) {
-            Suite suite = Suite.read(List.of(Path.of("config/rules"), RuleFiles.extractGuide(dir)), Optional.empty());
+            List<Path> places = new ArrayList<>(RuleFiles.shipped());
+            places.add(RuleFiles.extractGuide(dir));
+            Suite suite = Suite.read(places, Optional.empty());
             List<String> report = new ArrayList<>();
 
             boolean passed = suite.run(

@@ -150,7 +150,7 @@ class ShippedRulesTest {
     void eachRuleRunsWithTheEntryThatItsCommentGivesAndOnHashedColumns(@TempDir Path dir) throws IOException {
         var comment = Pattern.compile("columns: (\\[.*\\]).*\\n//\\s+rule:\\s+(\\{.*\\})");
         for (Path rule : RuleFiles.shipped()) {
-            Matcher entry = comment.matcher(Files.readString(rule));
+            Matcher entry = comment.matcher(RuleFiles.text(rule));
             assertThat(entry.find())
                     .as("%s names its columns and its entry", rule)
                     .isTrue();

@@ -1,0 +1,43 @@
+package moverwatch.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+
+/**
+ * The rule and the inbox statement that the jar holds. The files in config/ are a site's to overwrite, so until then
+ * they only ask for these, with a line such as {@code #built-in inbox.sql}.
+ */
+public final class BuiltIns {
+    public static final String RULE = "rules/department-change.kql";
+    public static final String INBOX = "inbox.sql";
+    static final String DIRECTIVE = "#built-in ";
+
+    private BuiltIns() {}
+
+    public static String text(String name) {
+        try {
+            return IOUtils.resourceToString("/moverwatch/defaults/" + name, UTF_8)
+                    .replace("\r\n", "\n");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The built-in that a file asks for, if it says nothing else but comments. Otherwise the file's own text. */
+    public static String resolve(String fileText) {
+        List<String> said = fileText.lines()
+                .map(String::strip)
+                .filter(line -> !line.isEmpty() && !line.startsWith("--") && !line.startsWith("//"))
+                .toList();
+        return Stream.of(RULE, INBOX)
+                .filter(name -> said.equals(List.of(DIRECTIVE + name)))
+                .findFirst()
+                .map(BuiltIns::text)
+                .orElse(fileText);
+    }
+}
