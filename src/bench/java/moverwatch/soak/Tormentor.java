@@ -35,7 +35,7 @@ record Tormentor(String name, Launcher launcher, Map<String, String> environment
                 // Mostly the lease is ended at once, which only saves the wait for it to lapse.
                 if (score.random().nextInt(5) > 0) {
                     database.use(handle -> handle.execute(
-                            "UPDATE dbo.ChangeStreaming_Lease SET Holder = NULL WHERE Holder LIKE ?",
+                            "UPDATE dbo.ChangeStreaming_Lease SET HeldBy = NULL WHERE HeldBy LIKE ?",
                             "%:" + daemon.pid() + ":%"));
                 }
             }

@@ -10,7 +10,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import moverwatch.base.Clock;
 import moverwatch.base.Findings;
 import moverwatch.base.Problem;
 import moverwatch.cdc.CapturePlan;
@@ -71,8 +70,7 @@ final class StatusCommand extends Action {
 
     private static Listing daemon(Store store) {
         var listing = new Listing("leaseHolder", "leaseUntil", "paused", "source");
-        Optional<LeaseTable.Holder> lease =
-                store.lease().holder().filter(holder -> holder.until().isAfter(Clock.SYSTEM.now()));
+        Optional<LeaseTable.Holder> lease = store.lease().holder();
         Optional<Installation.State> installation = store.installation().find();
         listing.add(
                 lease.map(LeaseTable.Holder::name).orElse("none"),

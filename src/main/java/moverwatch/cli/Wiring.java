@@ -1,12 +1,9 @@
 package moverwatch.cli;
 
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Clock;
-import moverwatch.base.Code;
-import moverwatch.base.Problem;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.Secret;
@@ -96,14 +93,7 @@ public record Wiring(
     }
 
     void requireInstalled() {
-        List<String> missing = new Installer(database).missing();
-        if (!missing.isEmpty()) {
-            throw new Problem(
-                    Code.SCHEMA_MISSING,
-                    "moverwatch is not installed in this database: " + missing.get(0)
-                            + " is missing. Run `moverwatch run --once`,"
-                            + " or have a DBA run the script that `moverwatch setup-sql` prints.");
-        }
+        new Installer(database).requireCurrent();
     }
 
     /** For commands that look at CDC. */

@@ -42,7 +42,7 @@ public final class Lease {
             throw new Stopped();
         }
         Instant now = clock.now();
-        boolean granted = table.claim(holder, now, length);
+        boolean granted = table.claim(holder, length);
         if (granted && !held) {
             Log.info("This replica (" + holder + ") holds the lease and does the work.");
         } else if (held && !granted) {

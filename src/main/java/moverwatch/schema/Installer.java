@@ -1,29 +1,28 @@
 package moverwatch.schema;
 
-import static java.util.stream.Collectors.joining;
-
-import java.sql.ResultSet;
+import java.sql.CallableStatement;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
+import java.sql.Types;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
+import moverwatch.db.SqlProblem;
 import org.jdbi.v3.core.Handle;
 
-/** Creates our tables and procedures where they are missing. */
+/** Brings our tables and procedures to this release, from nothing or from any earlier one. */
 public final class Installer {
-    static final String RECORD_VERSION =
-            "INSERT INTO dbo.ChangeStreaming_Schema (SchemaVersion) VALUES (%s)".formatted(SchemaObject.VERSION);
-
-    private static final String VERSION_ROW = "the row of dbo.ChangeStreaming_Schema";
-    private static final String OBJECT_IDS =
-            SchemaObject.ALL.stream().map(SchemaObject::objectId).collect(joining(", ", "SELECT ", ""));
+    /** How SQL Server refuses to alter, drop or grant: it will not say whether the object exists. */
+    private static final Set<Integer> NOT_OURS_TO_CHANGE = Set.of(1088, 3701, 4613, 4902, 15151);
 
     private final Database database;
 
@@ -46,55 +45,63 @@ public final class Installer {
         }
     }
 
-    /** Names what {@link #install} would create, and changes nothing. Fails on a schema that is too new. */
+    /** Names what {@link #install} would make or replace, and changes nothing. Fails on a schema that is too new. */
     public List<String> missing() {
-        return database.with(handle -> {
-            List<String> missing = handle.createQuery(OBJECT_IDS)
-                    .map((row, context) -> missingObjects(row))
-                    .one();
-            if (missing.containsAll(SchemaObject.FIRST_OF_OURS) && !missing.containsAll(SchemaObject.SAMPLE_NAMES)) {
-                throw new Problem(Code.SCHEMA_MISSING, SchemaObject.NAMES_TAKEN);
-            }
-            if (missing.contains(SchemaObject.VERSIONS.qualified()) || storedVersion(handle) == 0) {
-                missing.add(VERSION_ROW);
-            }
-            return missing;
-        });
+        return database.with(Installed::read).missing();
     }
 
+    /** Whether an earlier release installed what is there. Its tables cannot be read until {@link #install} has run. */
+    public boolean isOutdated() {
+        return database.with(Installed::read).isOutdated();
+    }
+
+    /** For commands that install nothing themselves. */
+    public void requireCurrent() {
+        Installed found = database.with(Installed::read);
+        if (found.isOutdated()) {
+            throw new Problem(
+                    Code.SCHEMA_TOO_OLD,
+                    "Another release of moverwatch installed the dbo.ChangeStreaming objects. To upgrade them, start"
+                            + " `moverwatch run` as db_owner, or run `setup-sql` again and have a DBA run its script.");
+        }
+        if (!found.missing().isEmpty()) {
+            throw new Problem(
+                    Code.SCHEMA_MISSING,
+                    "moverwatch is not installed in this database: "
+                            + found.missing().get(0)
+                            + " is missing. Run `moverwatch run --once`,"
+                            + " or have a DBA run the script that `moverwatch setup-sql` prints.");
+        }
+    }
+
+    /** Does all that is due in one transaction, so that a kill or a refusal leaves the database as it was. */
     public void install() {
-        List<String> missing = missing();
-        if (missing.isEmpty()) {
+        Installed before = database.with(Installed::read);
+        if (before.missing().isEmpty()) {
             return;
         }
-        for (SchemaObject object : SchemaObject.ALL) {
-            if (missing.contains(object.qualified())) {
-                create(object.qualified(), object.definition());
-            }
+        if (explainingRefusal(before, () -> database.inTransaction(Installer::upgrade))) {
+            Log.info((before.isOutdated() ? "Upgraded the" : "Installed the missing")
+                    + " dbo.ChangeStreaming tables and procedures"
+                    + (before.isOutdated() ? " to version " + Schema.VERSION : "") + ".");
         }
-        if (missing.contains(VERSION_ROW)) {
-            create(VERSION_ROW, RECORD_VERSION);
-        }
-        Log.info("Installed the missing dbo.ChangeStreaming tables and procedures.");
     }
 
-    /** Creates the missing procedures alone, for a caller that looks at CDC and then rolls back. */
+    /** Makes or replaces the procedures alone, for a caller that looks at CDC and then rolls back. */
     public void installProcedures() {
-        List<String> missing = missing();
-        SchemaObject.ALL.stream()
-                .filter(object -> !object.isTable() && missing.contains(object.qualified()))
-                .forEach(object -> create(object.qualified(), object.definition()));
+        Installed found = database.with(Installed::read);
+        explainingRefusal(found, () -> database.with(handle -> run(handle, found.procedureChanges())));
     }
 
     /** Fails unless the login may read and write our tables. It touches no row. */
     public void tryRights() {
         database.use(handle -> {
-            for (SchemaObject table : SchemaObject.ALL) {
-                if (table.isTable() && !table.equals(SchemaObject.VERSIONS)) {
-                    String name = table.qualified();
-                    String column = handle.select("SELECT * FROM " + name + " WHERE 1 = 0")
-                            .scanResultSet((result, context) ->
-                                    result.get().getMetaData().getColumnName(2));
+            for (SchemaObject table : SchemaObject.TABLES) {
+                String name = table.qualified();
+                String column = handle.select("SELECT * FROM " + name + " WHERE 1 = 0")
+                        .scanResultSet(
+                                (result, context) -> plainColumn(result.get().getMetaData()));
+                if (table.isWritable()) {
                     handle.execute("INSERT INTO %1$s (%2$s) SELECT %2$s FROM %1$s WHERE 1 = 0".formatted(name, column));
                     handle.execute("UPDATE %1$s SET %2$s = %2$s WHERE 1 = 0".formatted(name, column));
                     handle.execute("DELETE FROM " + name + " WHERE 1 = 0");
@@ -103,53 +110,81 @@ public final class Installer {
         });
     }
 
-    private void create(String name, String sql) {
-        try {
-            // Plain JDBC, because Jdbi would look for parameters in the text.
-            database.use(handle -> {
-                try (Statement statement = handle.getConnection().createStatement()) {
-                    statement.execute(sql);
-                }
-            });
-        } catch (Problem failure) {
-            List<String> missing = missing();
-            if (!missing.contains(name)) {
-                return; // Another replica was quicker.
+    /** One that is not an identity, which nobody may write. */
+    private static String plainColumn(ResultSetMetaData columns) throws SQLException {
+        int last = columns.getColumnCount();
+        return columns.getColumnName(columns.isAutoIncrement(last) ? 1 : last);
+    }
+
+    /** False if another replica was quicker. */
+    private static boolean upgrade(Handle transaction) throws SQLException {
+        // The lock needs an open transaction, and the driver's begins only with the first read of a table.
+        boolean hasRole = transaction
+                .select("SELECT DATABASE_PRINCIPAL_ID(?) FROM sys.databases WHERE name = DB_NAME()", Schema.ROLE)
+                .mapTo(Integer.class)
+                .findOne()
+                .isPresent();
+        lock(transaction);
+        return run(transaction, Installed.read(transaction).upgrade(hasRole));
+    }
+
+    private static void lock(Handle transaction) throws SQLException {
+        try (CallableStatement call = transaction.getConnection().prepareCall("{? = call sp_getapplock(?, ?)}")) {
+            call.registerOutParameter(1, Types.INTEGER);
+            call.setString(2, Schema.LOCK);
+            call.setString(3, "Exclusive");
+            call.execute();
+            if (call.getInt(1) < 0) {
+                throw new Problem(
+                        Code.SQL_UNAVAILABLE,
+                        "Another session is still upgrading the dbo.ChangeStreaming objects (sp_getapplock answered "
+                                + call.getInt(1) + "). Nothing is lost, and the next cycle tries again.");
             }
-            if (failure.code() != Code.SQL_PERMISSION_MISSING) {
+        }
+    }
+
+    /** Plain JDBC, because Jdbi would look for parameters in the text. */
+    private static boolean run(Handle handle, List<String> statements) throws SQLException {
+        if (statements.isEmpty()) {
+            return false;
+        }
+        try (Statement statement = handle.getConnection().createStatement()) {
+            boolean isRows = statement.execute(
+                    TSql.batch(statements.stream().map(TSql::batch).collect(Collectors.joining("\n"))));
+            // An error in a later statement shows only when its result is reached.
+            while (isRows || statement.getUpdateCount() != -1) {
+                isRows = statement.getMoreResults();
+            }
+        }
+        return true;
+    }
+
+    private static boolean explainingRefusal(Installed found, BooleanSupplier change) {
+        try {
+            return change.getAsBoolean();
+        } catch (SqlProblem failure) {
+            if (failure.code() != Code.SQL_PERMISSION_MISSING
+                    && !NOT_OURS_TO_CHANGE.contains(failure.number())
+                    && !failure.serverMessage().startsWith("must be owner")) {
                 throw failure;
             }
+            if (found.isOutdated()) {
+                throw new Problem(
+                        Code.SCHEMA_TOO_OLD,
+                        "This login may not upgrade the dbo.ChangeStreaming objects, so run `setup-sql` again, with this"
+                                + " release, and have a DBA run its script. Nothing was changed, and changes wait in CDC"
+                                + " for as long as its retention.",
+                        failure);
+            }
+            List<String> missing = found.missing();
             throw new Problem(
                     Code.SCHEMA_MISSING,
-                    "This login can neither see nor create " + name
+                    "This login can neither see nor create " + missing.get(0)
                             + (missing.size() > 1
                                     ? " and " + (missing.size() - 1) + " more of moverwatch's objects"
                                     : "")
                             + ". Have a DBA run the script that `moverwatch setup-sql` prints.",
                     failure);
         }
-    }
-
-    private static List<String> missingObjects(ResultSet ids) throws SQLException {
-        List<String> missing = new ArrayList<>();
-        for (int i = 0; i < SchemaObject.ALL.size(); i++) {
-            if (ids.getObject(i + 1) == null) {
-                missing.add(SchemaObject.ALL.get(i).qualified());
-            }
-        }
-        return missing;
-    }
-
-    private static int storedVersion(Handle handle) {
-        int stored = handle.createQuery("SELECT COALESCE(MAX(SchemaVersion), 0) FROM dbo.ChangeStreaming_Schema")
-                .mapTo(int.class)
-                .one();
-        if (stored > SchemaObject.VERSION) {
-            throw new Problem(
-                    Code.SCHEMA_TOO_NEW,
-                    "The dbo.ChangeStreaming objects are at version " + stored + ", and this moverwatch knows version "
-                            + SchemaObject.VERSION + ". Run the newer moverwatch that installed them.");
-        }
-        return stored;
     }
 }

@@ -1,37 +1,32 @@
 package moverwatch.schema;
 
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * One of our objects in the schema dbo, defined by the file of its name in sql/.
+ * One of our objects in the schema dbo: a table of sql/migrations, or the procedure of that name in sql/procedures.
  *
  * @param rights what the daemon's role is granted on it
  */
-record SchemaObject(String folder, String name, String rights) {
-    static final int VERSION = 1;
-    static final SchemaObject VERSIONS = new SchemaObject("tables", "ChangeStreaming_Schema", "SELECT");
+record SchemaObject(String name, String rights) {
+    static final String VERSIONS = "ChangeStreaming_Schema";
+    static final String DIGESTS = "ChangeStreaming_Procedures";
 
-    /** EmpowerID's sample has objects of these names too. Ours are made after FIRST_OF_OURS, which tells them apart. */
-    static final List<String> SAMPLE_NAMES = List.of("dbo.ChangeStreaming", "dbo.ChangeStreaming_Changes");
+    /** EmpowerID's sample has procedures of these names too. They are ours only beside another object of ours. */
+    static final List<String> SAMPLE_NAMES = List.of("ChangeStreaming", "ChangeStreaming_Changes");
 
-    static final List<String> FIRST_OF_OURS = List.of(VERSIONS.qualified(), "dbo.ChangeStreaming_Read");
     static final String NAMES_TAKEN =
             "dbo.ChangeStreaming or dbo.ChangeStreaming_Changes exists and was not made by moverwatch."
                     + " If it belongs to the PowerShell sample, have a DBA rename it first, as docs/migrating.md describes.";
 
-    /**
-     * In the order of creation. The role gets a right on every one, because a login cannot see that an object exists
-     * without. That gives nothing away: the procedures run with their caller's rights.
-     */
-    static final List<SchemaObject> ALL = List.of(
-            VERSIONS,
-            table("ChangeStreaming_Install"),
-            table("ChangeStreaming_Lease"),
-            table("ChangeStreaming_Tables"),
-            table("ChangeStreaming_Shipments"),
-            table("ChangeStreaming_Rules"),
-            table("ChangeStreaming_Events"),
-            table("ChangeStreaming_Decisions"),
+    private static final String WRITE = "SELECT, INSERT, UPDATE, DELETE";
+
+    static final List<SchemaObject> TABLES = Migration.tables().stream()
+            .map(name -> new SchemaObject(name, name.equals(VERSIONS) || name.equals(DIGESTS) ? "SELECT" : WRITE))
+            .toList();
+
+    /** In the order of creation. */
+    static final List<SchemaObject> PROCEDURES = List.of(
             procedure("ChangeStreaming_Names"),
             procedure("ChangeStreaming_Zone"),
             procedure("ChangeStreaming_Database"),
@@ -45,28 +40,33 @@ record SchemaObject(String folder, String name, String rights) {
             procedure("ChangeStreaming_Enable"),
             procedure("ChangeStreaming_Disable"));
 
-    private static SchemaObject table(String name) {
-        return new SchemaObject("tables", name, "SELECT, INSERT, UPDATE, DELETE");
-    }
+    /**
+     * The role gets a right on every one, because a login cannot see that an object exists without. That gives nothing
+     * away: the procedures run with their caller's rights.
+     */
+    static final List<SchemaObject> ALL =
+            Stream.concat(TABLES.stream(), PROCEDURES.stream()).toList();
 
     private static SchemaObject procedure(String name) {
-        return new SchemaObject("procedures", name, "EXECUTE");
+        return new SchemaObject(name, "EXECUTE");
     }
 
-    boolean isTable() {
-        return folder.equals("tables");
+    static List<String> namesOnlyWeUse() {
+        return ALL.stream()
+                .map(SchemaObject::name)
+                .filter(name -> !SAMPLE_NAMES.contains(name))
+                .toList();
+    }
+
+    boolean isWritable() {
+        return rights.equals(WRITE);
     }
 
     String qualified() {
         return "dbo." + name;
     }
 
-    /** An expression that is NULL while the object is missing. */
-    String objectId() {
-        return "OBJECT_ID(N'" + qualified() + "')";
-    }
-
-    String definition() {
-        return SqlFiles.read(folder + "/" + name + ".sql");
+    String grant() {
+        return "GRANT " + rights + " ON " + qualified() + " TO " + Schema.ROLE + ";";
     }
 }

@@ -1,6 +1,8 @@
 package moverwatch.schema;
 
 import static java.util.stream.Collectors.joining;
+import static moverwatch.schema.Schema.ROLE;
+import static moverwatch.schema.TSql.quoted;
 
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -17,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** All that a DBA must run so that the daemon needs neither DDL rights nor db_owner. */
 public final class SetupScript {
-    private static final String ROLE = "moverwatch";
-
     /** What sqlcmd would act on even inside quotes: a line of its own, such as GO, and a scripting variable. */
     private static final Pattern UNSAFE_IN_SCRIPT = Pattern.compile("\\p{Cc}|\\$\\(");
 
@@ -28,18 +28,15 @@ public final class SetupScript {
     public static String of(Config config, @Nullable String login) {
         List<String> batches = new ArrayList<>();
         batches.add("""
-                -- Prepares a database for moverwatch. Running it again is safe, and needed when tables or columns change.
+                -- Prepares a database for moverwatch. Running it again is safe, and needed after an upgrade of moverwatch
+                -- and when tables or columns change.
                 -- Run it in the EmpowerID database as sysadmin (db_owner on Azure SQL Database), for example with
                 --   sqlcmd -b -f 65001 -S SERVER -d DATABASE -i FILE
+                """ + UpgradeScript.refusals());
+        batches.add("""
                 IF EXISTS (SELECT 1 FROM sys.databases WHERE name = DB_NAME() AND is_cdc_enabled = 0)
                     EXEC sys.sp_cdc_enable_db;""");
-        batches.add("IF " + anyId(SchemaObject.FIRST_OF_OURS) + " IS NULL AND " + anyId(SchemaObject.SAMPLE_NAMES)
-                + " IS NOT NULL\nBEGIN\n    RAISERROR (" + quoted(SchemaObject.NAMES_TAKEN)
-                + ", 16, 1);\n    SET NOEXEC ON;\nEND;");
-        for (SchemaObject object : SchemaObject.ALL) {
-            batches.add("IF " + object.objectId() + " IS NULL EXEC (" + quoted("\n" + object.definition()) + ");");
-        }
-        batches.add("IF NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_Schema)\n    " + Installer.RECORD_VERSION + ";");
+        batches.add(UpgradeScript.upgrade());
         batches.add("IF DATABASE_PRINCIPAL_ID(N'" + ROLE + "') IS NULL\n    CREATE ROLE " + ROLE + ";");
         batches.add(grants(config));
         config.tables().forEach(table -> batches.add(enable(table)));
@@ -64,7 +61,7 @@ public final class SetupScript {
     private static String grants(Config config) {
         List<String> lines = new ArrayList<>();
         lines.add("-- The procedures run with their caller's rights, so enabling and disabling still need db_owner.");
-        SchemaObject.ALL.forEach(object -> lines.add(grant(object.rights(), object.qualified())));
+        SchemaObject.ALL.forEach(object -> lines.add(object.grant()));
         Stream.of("cdc.change_tables", "cdc.captured_columns", "cdc.lsn_time_mapping")
                 .forEach(table -> lines.add(grant("SELECT", table)));
         lines.add(grantIfThere("SELECT", new TableName("cdc", "cdc_jobs")));
@@ -72,10 +69,6 @@ public final class SetupScript {
         InboxRights.of(config.inbox().statement())
                 .forEach(right -> lines.add(grantIfThere(right.permission(), right.object())));
         return String.join("\n", lines);
-    }
-
-    private static String anyId(List<String> objects) {
-        return objects.stream().map(name -> "OBJECT_ID(" + quoted(name) + ")").collect(joining(", ", "COALESCE(", ")"));
     }
 
     private static String grant(String rights, String object) {
@@ -121,9 +114,5 @@ public final class SetupScript {
         return UNSAFE_IN_SCRIPT.matcher(text).find()
                 ? "0x" + HexFormat.of().withUpperCase().formatHex(text.getBytes(StandardCharsets.UTF_16LE))
                 : quoted(text);
-    }
-
-    private static String quoted(String text) {
-        return "N'" + text.replace("'", "''") + "'";
     }
 }

@@ -5,11 +5,15 @@ import java.time.Instant;
 import java.util.Optional;
 import moverwatch.db.Database;
 import moverwatch.db.Rows;
+import moverwatch.schema.Schema;
 import org.jdbi.v3.core.Handle;
 
-/** Which replica works. The lease only saves double work: nothing depends on it for being right. */
+/**
+ * Which replica works, by the database's clock. The lease only saves double work: nothing depends on it for being
+ * right. Once a newer release has migrated the tables, this one can neither take it, renew it nor pass its fence.
+ */
 public final class LeaseTable {
-    /** A lease, which may have lapsed. */
+    /** A lease that has not lapsed. */
     public record Holder(String name, Instant until) {}
 
     private final Database database;
@@ -19,25 +23,26 @@ public final class LeaseTable {
     }
 
     /** Takes or renews the lease, unless someone else holds it. */
-    public boolean claim(String holder, Instant now, Duration length) {
+    public boolean claim(String holder, Duration length) {
         return database.with(handle -> handle.execute(
-                        "UPDATE dbo.ChangeStreaming_Lease SET Holder = ?, ExpiresAt = ? WHERE Holder IS NULL OR Holder = ? OR ExpiresAt <= ?",
+                        "UPDATE dbo.ChangeStreaming_Lease SET HeldBy = ?, HeldUntil = DATEADD(millisecond, ?, SYSUTCDATETIME())"
+                                + " WHERE (HeldBy IS NULL OR HeldBy = ? OR HeldUntil <= SYSUTCDATETIME()) AND "
+                                + Schema.NOT_SUPERSEDED,
                         holder,
-                        now.plus(length),
-                        holder,
-                        now)
+                        Math.toIntExact(length.toMillis()),
+                        holder)
                 == 1);
     }
 
     public void release(String holder) {
         database.use(handle -> handle.execute(
-                "UPDATE dbo.ChangeStreaming_Lease SET Holder = NULL, ExpiresAt = NULL WHERE Holder = ?", holder));
+                "UPDATE dbo.ChangeStreaming_Lease SET HeldBy = NULL, HeldUntil = NULL WHERE HeldBy = ?", holder));
     }
 
     public Optional<Holder> holder() {
         return database.with(handle -> handle.createQuery(
-                        "SELECT Holder, ExpiresAt FROM dbo.ChangeStreaming_Lease WHERE Holder IS NOT NULL")
-                .map((row, context) -> new Holder(row.getString("Holder"), Rows.utc(row, "ExpiresAt")))
+                        "SELECT HeldBy, HeldUntil FROM dbo.ChangeStreaming_Lease WHERE HeldBy IS NOT NULL AND HeldUntil > SYSUTCDATETIME()")
+                .map((row, context) -> new Holder(row.getString("HeldBy"), Rows.utc(row, "HeldUntil")))
                 .findOne());
     }
 
@@ -49,7 +54,10 @@ public final class LeaseTable {
     /** Keeps a replica that woke with an old config from rewriting what follows from the config. */
     static void fence(Handle transaction, String holder) {
         Conflicts.requireOne(
-                transaction.execute("UPDATE dbo.ChangeStreaming_Lease SET Holder = ? WHERE Holder = ?", holder, holder),
+                transaction.execute(
+                        "UPDATE dbo.ChangeStreaming_Lease SET HeldBy = ? WHERE HeldBy = ? AND " + Schema.NOT_SUPERSEDED,
+                        holder,
+                        holder),
                 "the lease");
     }
 }

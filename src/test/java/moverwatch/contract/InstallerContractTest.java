@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import moverwatch.base.Code;
 import moverwatch.db.Database;
 import moverwatch.schema.Installer;
+import moverwatch.schema.Schema;
 
 class InstallerContractTest {
     @OnEveryTarget
@@ -17,7 +19,7 @@ class InstallerContractTest {
         Installer installer = new Installer(target.database());
         assertThat(installer.missing()).contains("dbo.ChangeStreaming_Events");
         installer.install();
-        target.execute("INSERT INTO dbo.ChangeStreaming_Lease (LeaseId, Holder) VALUES (7, N'kept')");
+        target.execute("INSERT INTO dbo.ChangeStreaming_Lease (LeaseId, HeldBy) VALUES (7, N'kept')");
         String ids =
                 "SELECT OBJECT_ID('dbo.ChangeStreaming_Events') AS t, OBJECT_ID('dbo.ChangeStreaming_Changes') AS p";
         List<SqlRow> before = target.query(ids);
@@ -26,11 +28,12 @@ class InstallerContractTest {
 
         assertThat(installer.missing()).isEmpty();
         assertThat(target.query(ids)).isEqualTo(before);
-        assertThat(target.query("SELECT Holder FROM dbo.ChangeStreaming_Lease WHERE LeaseId = 7"))
+        assertThat(target.query("SELECT HeldBy FROM dbo.ChangeStreaming_Lease WHERE LeaseId = 7"))
                 .hasSize(1);
         assertThat(target.query("SELECT SchemaVersion FROM dbo.ChangeStreaming_Schema"))
                 .extracting(row -> row.get("SchemaVersion"))
-                .containsExactly(1);
+                .containsExactlyInAnyOrder(
+                        IntStream.rangeClosed(1, Schema.VERSION).boxed().toArray());
     }
 
     @OnEveryTarget
@@ -59,9 +62,9 @@ class InstallerContractTest {
     void aNewerSchemaIsLeftAlone(Target target) throws SQLException {
         Installer installer = new Installer(target.database());
         installer.install();
-        target.execute("INSERT INTO dbo.ChangeStreaming_Schema VALUES (2); DROP TABLE dbo.ChangeStreaming_Rules");
+        target.execute("INSERT INTO dbo.ChangeStreaming_Schema VALUES (999); DROP TABLE dbo.ChangeStreaming_Rules");
 
-        assertProblem(Code.SCHEMA_TOO_NEW, installer::install).hasMessageContaining("version 2");
+        assertProblem(Code.SCHEMA_TOO_NEW, installer::install).hasMessageContaining("version 999");
         assertThat(target.query("SELECT OBJECT_ID('dbo.ChangeStreaming_Rules') AS id")
                         .get(0)
                         .get("id"))

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.base.Problem;
 import moverwatch.config.Config;
@@ -20,9 +21,12 @@ class SetupScriptTest {
     @Test
     void everyFileOfSqlIsInstalled() throws IOException {
         try (Stream<Path> files = Files.find(Path.of("sql"), 2, (path, file) -> path.getNameCount() == 3)) {
-            assertThat(SchemaObject.ALL)
-                    .extracting(object -> Path.of("sql", object.folder(), object.name() + ".sql"))
-                    .containsExactlyInAnyOrderElementsOf(files.toList());
+            assertThat(files)
+                    .containsExactlyInAnyOrderElementsOf(Stream.concat(
+                                    ProcedureFile.ALL.stream().map(file -> "procedures/" + file.name()),
+                                    IntStream.rangeClosed(1, Schema.VERSION).mapToObj("migrations/%03d"::formatted))
+                            .map(name -> Path.of("sql", name + ".sql"))
+                            .toList());
         }
     }
 

@@ -12,7 +12,11 @@ final class Routines {
     record Entry(TableName name, List<String> parameters, Method method) {}
 
     private static final List<Entry> ALL = Stream.of(
-                    SystemRoutines.class, SystemFunctions.class, OurRoutines.class, ControlRoutines.class)
+                    SystemRoutines.class,
+                    SystemFunctions.class,
+                    OurRoutines.class,
+                    ControlRoutines.class,
+                    UpgradeRoutines.class)
             .flatMap(type -> Stream.of(type.getMethods()))
             .filter(method -> method.isAnnotationPresent(Routine.class))
             .flatMap(method -> {
