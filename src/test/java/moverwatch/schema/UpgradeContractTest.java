@@ -48,6 +48,12 @@ class UpgradeContractTest {
     @TempDir
     Path dir;
 
+    @Test
+    void theFirstStepIsWhatVersionOneMade() throws IOException {
+        assertThat(SqlFiles.read("migrations/001.sql"))
+                .isEqualToNormalizingWhitespace(VersionOne.file("tables.sql").replace("\nGO", ";"));
+    }
+
     @OnEveryTarget
     void everyMoverArrivesOnceWhereverItStood(Target target) throws Exception {
         Job job = VersionOne.storedOn(target).job(dir);
