@@ -2,6 +2,8 @@ package moverwatch.base;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
 /** Time as the work sees it. All waiting goes through here, so that a stop is prompt and tests need not wait. */
 public interface Clock {
@@ -13,9 +15,19 @@ public interface Clock {
         }
 
         @Override
+        public Duration monotonic() {
+            return Duration.ofNanos(System.nanoTime());
+        }
+
+        @Override
+        public double jitter() {
+            return ThreadLocalRandom.current().nextDouble();
+        }
+
+        @Override
         public void sleep(Duration duration) {
             try {
-                Thread.sleep(Math.max(0, duration.toMillis()));
+                TimeUnit.NANOSECONDS.sleep(duration.toNanos());
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new Stopped();
@@ -23,7 +35,18 @@ public interface Clock {
         }
     };
 
+    /** The wall clock, for times that are stored or shown. It can be set back. */
     Instant now();
+
+    /** The time since some fixed moment, for waiting and measuring. */
+    default Duration monotonic() {
+        return Duration.between(Instant.EPOCH, now());
+    }
+
+    /** From 0 to below 1: the chance in a {@link Backoff}, which keeps those who fail together from retrying together. */
+    default double jitter() {
+        return 0;
+    }
 
     /** Waits, or throws {@link Stopped} when the work is to end. */
     void sleep(Duration duration);

@@ -37,6 +37,10 @@ public final class Pending<T> {
         }
     }
 
+    public boolean isDone() {
+        return task.isDone();
+    }
+
     public void abandon() {
         task.cancel(true);
     }

@@ -6,6 +6,10 @@ public record LsnRange(Lsn from, Lsn to) {
         return from.isAfter(to);
     }
 
+    public boolean contains(Lsn lsn) {
+        return !from.isAfter(lsn) && !lsn.isAfter(to);
+    }
+
     public boolean overlaps(LsnRange other) {
         return !from.isAfter(other.to) && !other.from.isAfter(to);
     }

@@ -3,7 +3,8 @@ package moverwatch.cli;
 import java.util.List;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
-import moverwatch.schema.Installer;
+import moverwatch.operate.Overruling;
+import moverwatch.run.Services;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -19,8 +20,7 @@ final class AcceptGapCommand extends Deciding {
         Config config = config();
         TableConfig tableConfig = table(config, table);
         try (Services services = connectToInstalled()) {
-            new Installer(services.wiring().database()).requireCdc();
-            List<String> accepted = services.wiring().gaps(config).accept(tableConfig, decision());
+            List<String> accepted = new Overruling(services.wiring()).acceptGap(config, tableConfig, decision());
             accepted.forEach(facts -> shell.println("Accepted: " + facts));
             shell.println(
                     accepted.isEmpty()

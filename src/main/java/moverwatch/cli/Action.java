@@ -14,6 +14,7 @@ import moverwatch.config.ConfigFile;
 import moverwatch.config.Environment;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
+import moverwatch.run.Services;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

@@ -1,15 +1,12 @@
 package moverwatch.cli;
 
 import java.time.Duration;
-import java.util.Optional;
-import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
-import moverwatch.config.AzureSettings;
-import moverwatch.config.Config;
 import moverwatch.config.Environment;
 import moverwatch.config.Times;
+import moverwatch.operate.Checklist;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,35 +36,30 @@ final class CheckCommand extends Action {
     public Integer call() {
         Duration patience = Times.parseDuration(wait)
                 .orElseThrow(() -> new Problem(Code.USAGE, "--wait takes a duration such as 30s or 15m."));
-        var list = new Checklist();
-        var environment = new Environment(shell.variables());
-        Optional<Config> config = list.attempt(
-                "config",
-                this::config,
-                found -> Text.count(found.tables().size(), "table") + " and "
-                        + Text.count(found.rules().size(), "rule") + " in " + configFile() + ".");
-        config.filter(found ->
-                        found.tables().stream().anyMatch(table -> !table.hash().isEmpty()))
-                .ifPresent(found ->
-                        list.attempt("hash key", () -> Optional.ofNullable(environment.hashKey(found)), key -> "Set."));
-        boolean sql = list.attempt("database settings", environment::sql, settings -> "Set.")
-                .isPresent();
-        Optional<AzureSettings> azure = list.attempt("Azure settings", environment::azure, settings -> "Set.");
-        boolean misconfigured = list.failures() > 0;
-        if (sql) {
-            try (var services = new Services(environment, Clock.SYSTEM)) {
-                new DatabaseChecks(list, services.connections(), subject).run(config);
-            }
-        } else {
-            list.skip("database", "its settings");
+        Checklist list = Checklist.of(this::config, new Environment(shell.variables()), subject, patience);
+        var listing = new Listing("result", "check", "code", "detail");
+        for (Checklist.Line line : list.lines()) {
+            String result =
+                    switch (line.mark()) {
+                        case OK -> "ok";
+                        case WARN, BLOCKED -> "warn";
+                        case FAIL -> "FAIL";
+                        case SKIPPED -> "skipped";
+                    };
+            line.detail().lines().forEach(text -> listing.add(result, line.check(), line.code(), text));
         }
-        azure.ifPresentOrElse(
-                settings -> new WorkspaceChecks(list, settings, patience).run(config),
-                () -> list.skip("workspace", "its settings"));
-        list.results().print(shell, json);
-        if (!json) {
-            shell.println(list.failures() == 0 ? "All is ready." : Text.count(list.failures(), "check") + " failed.");
+        listing.print(shell, json);
+        long failures = list.count(Checklist.Mark.FAIL);
+        long blocked = list.count(Checklist.Mark.BLOCKED);
+        if (!json && failures > 0) {
+            shell.println(Text.count(failures, "check") + " failed.");
+        } else if (!json) {
+            shell.println(
+                    blocked == 0
+                            ? "All is ready."
+                            : "Every check passed, but the last cycle left " + Text.count(blocked, "problem")
+                                    + ". See `moverwatch status`.");
         }
-        return misconfigured ? 2 : list.failures() > 0 ? 1 : 0;
+        return list.isMisconfigured() ? 2 : failures > 0 ? 1 : 0;
     }
 }

@@ -32,6 +32,12 @@ abstract class Deciding extends Action {
         return new Decision(who.equals(NAMELESS) ? "unknown" : who, reason, Clock.SYSTEM.now());
     }
 
+    void requireReason() {
+        if (reason.isBlank()) {
+            throw new Problem(Code.USAGE, "This cannot be taken back, and is recorded. Say why with --reason TEXT.");
+        }
+    }
+
     /** Whether it cannot be taken back. */
     boolean isFinal() {
         return true;

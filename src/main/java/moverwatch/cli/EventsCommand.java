@@ -7,8 +7,8 @@ import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
-import moverwatch.state.Decision;
-import moverwatch.state.Decisions;
+import moverwatch.operate.Overruling;
+import moverwatch.run.Services;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
 import moverwatch.state.EventState;
@@ -81,7 +81,7 @@ final class EventsCommand {
             }
             EventFilter filter = selection.filter(selection.ids.isEmpty() ? WAITING : List.of());
             try (Services services = connectToInstalled()) {
-                EventReports reports = services.wiring().store().reports();
+                EventReports reports = services.wiring().reports();
                 boolean single = each || selection.namesEvents() || selection.states.equals(List.of(EventState.FAILED));
                 Listing listing = single
                         ? events(cut(reports.events(filter, limit + 1)))
@@ -134,7 +134,7 @@ final class EventsCommand {
                 "reason",
                 "failure");
         for (EventReports.Event event : events) {
-            Decision decision = event.decision();
+
             listing.add(
                     event.id(),
                     event.state(),
@@ -145,8 +145,8 @@ final class EventsCommand {
                     event.oldValue(),
                     event.newValue(),
                     event.changeId(),
-                    decision == null ? null : decision.by(),
-                    decision == null ? null : decision.reason(),
+                    event.decidedBy(),
+                    event.reason(),
                     event.failure());
         }
         return listing;
@@ -160,17 +160,14 @@ final class EventsCommand {
         @Option(names = "--all", description = "Every held event.")
         boolean all;
 
-        int decide(BiFunction<Decisions, EventFilter, Integer> verdict, String verb, String sequel) {
+        int decide(BiFunction<Overruling, EventFilter, Integer> verdict, String verb, String sequel) {
             if (all == selection.namesEvents()) {
                 throw new Problem(Code.USAGE, "Say which events: either --all, or --group GROUP, or --id ID.");
             }
-            if (reason.isBlank()) {
-                throw new Problem(
-                        Code.USAGE, "This cannot be taken back, and is recorded. Say why with --reason TEXT.");
-            }
+            requireReason();
             EventFilter filter = selection.filter(selection.ids.isEmpty() ? List.of(EventState.HELD) : WAITING);
             try (Services services = connectToInstalled()) {
-                int events = verdict.apply(services.wiring().store().decisions(), filter);
+                int events = verdict.apply(new Overruling(services.wiring()), filter);
                 String others = selection.states.isEmpty() && selection.ids.isEmpty()
                         ? "Only held events count, unless you add --state pending or --state failed."
                         : "`moverwatch events list` shows those that wait.";

@@ -41,6 +41,11 @@ public final class Listing {
         rows.add(Arrays.asList(cells));
     }
 
+    /** Leaves a column out of the table, as if it had nothing in it. */
+    void hide(String column) {
+        rows.forEach(row -> row.set(columns.indexOf(column), null));
+    }
+
     boolean isEmpty() {
         return rows.isEmpty();
     }

@@ -40,6 +40,7 @@ public final class Main {
         COMMANDS.put("status", StatusCommand.class);
         COMMANDS.put("setup-sql", SetupSqlCommand.class);
         COMMANDS.put("events", EventsCommand.class);
+        COMMANDS.put("shipments", ShipmentsCommand.class);
         COMMANDS.put("pause", PauseCommand.Pause.class);
         COMMANDS.put("resume", PauseCommand.Resume.class);
         COMMANDS.put("explain", ExplainCommand.class);

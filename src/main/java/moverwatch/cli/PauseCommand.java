@@ -1,6 +1,7 @@
 package moverwatch.cli;
 
-import moverwatch.state.Installation;
+import moverwatch.operate.Overruling;
+import moverwatch.run.Services;
 import picocli.CommandLine.Command;
 
 /** Stops and starts inbox writes on every replica. Shipping and detection go on. */
@@ -13,9 +14,7 @@ abstract class PauseCommand extends Deciding {
 
     int setPaused(boolean paused, String outcome) {
         try (Services services = connectToInstalled()) {
-            Installation installation = services.wiring().store().installation();
-            installation.createIfMissing(services.wiring().random());
-            installation.setPaused(paused, decision());
+            new Overruling(services.wiring()).setPaused(paused, decision());
             shell.println(outcome);
             return 0;
         }

@@ -23,6 +23,8 @@ import moverwatch.run.DaemonClock;
 import moverwatch.run.HealthServer;
 import moverwatch.run.Lease;
 import moverwatch.run.Metrics;
+import moverwatch.run.Services;
+import moverwatch.run.Wiring;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -46,7 +48,7 @@ final class RunCommand extends Action {
         var clock = new DaemonClock(Clock.SYSTEM);
         try (var services = new Services(environment, clock)) {
             Wiring wiring = services.wiring();
-            var lease = new Lease(wiring.store().lease(), replicaName(), clock);
+            var lease = new Lease(wiring.lease(), replicaName(), clock);
             Daemon daemon = wiring.daemon(this::config, lease, clock);
             var metrics = new Metrics(daemon, lease, services.workspace()::bytesSent, clock);
             // A single cycle beside a running daemon, as with kubectl exec, must not ask for that daemon's port.

@@ -1,29 +1,30 @@
 package moverwatch.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import moverwatch.base.Findings;
+import java.util.stream.Stream;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
-import moverwatch.cdc.CapturePlan;
-import moverwatch.change.Lsn;
+import moverwatch.capture.Survey;
+import moverwatch.cdc.ServerFacts;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
-import moverwatch.config.TableConfig;
-import moverwatch.ship.Survey;
+import moverwatch.operate.Overview;
+import moverwatch.run.Services;
 import moverwatch.state.EventState;
 import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
-import moverwatch.state.RuleProgress;
-import moverwatch.state.Shipment;
-import moverwatch.state.Store;
+import moverwatch.state.Stage;
+import moverwatch.state.Status;
+import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -37,19 +38,26 @@ final class StatusCommand extends Action {
     public Integer call() {
         Config config = config();
         try (Services services = connectToInstalled()) {
-            Store store = services.wiring().store();
+            Overview overview = Overview.of(config, services.wiring());
+            overview.problem().ifPresent(Log::error);
             Map<String, Listing> sections = new LinkedHashMap<>();
-            sections.put("daemon", daemon(store));
-            // The pause, the lease and the events are worth showing even while CDC is off.
-            boolean complete = new Findings().attempt("The look at CDC", () -> {
-                Survey survey = services.wiring().survey(config);
-                sections.put("capture", capture(survey));
-                sections.put("tables", tables(config, survey));
-                sections.put("unconfirmedShipments", shipments(survey));
-                sections.put("rules", rules(config, store, survey));
+            sections.put("daemon", daemon(overview));
+            overview.figures().ifPresent(figures -> {
+                sections.put("capture", capture(overview, figures.survey().server()));
+                sections.put("tables", tables(overview, figures));
+                sections.put("unconfirmedShipments", shipments(figures.survey()));
+                sections.put("rules", rules(overview, figures));
+                sections.put("parkedRules", parked(figures));
             });
-            sections.put("events", events(store));
-            sections.put("decisions", decisions(store));
+            sections.put("events", events(overview.events()));
+            sections.put("attention", attention(overview));
+            sections.put("decisions", decisions(overview));
+            if (!json) {
+                // The text has each problem once, under attention.
+                Stream.of("capture", "tables")
+                        .flatMap(name -> Stream.ofNullable(sections.get(name)))
+                        .forEach(listing -> listing.hide("problem"));
+            }
             if (json) {
                 ObjectNode status = JsonNodeFactory.instance.objectNode();
                 sections.forEach((name, listing) -> status.set(
@@ -64,65 +72,51 @@ final class StatusCommand extends Action {
                     shell.println("");
                 });
             }
-            return complete ? 0 : 1;
+            return overview.problem().isPresent() ? 1 : 0;
         }
     }
 
-    private static Listing daemon(Store store) {
-        var listing = new Listing("leaseHolder", "leaseUntil", "paused", "source");
-        Optional<LeaseTable.Holder> lease = store.lease().holder();
-        Optional<Installation.State> installation = store.installation().find();
+    private static Listing daemon(Overview overview) {
+        var listing = new Listing("leaseHolder", "leaseUntil", "lastCycleAt", "paused", "source");
         listing.add(
-                lease.map(LeaseTable.Holder::name).orElse("none"),
-                        lease.map(LeaseTable.Holder::until).orElse(null),
-                installation.filter(Installation.State::paused).isPresent(),
-                        installation.map(Installation.State::source).orElse(null));
+                overview.lease().map(LeaseTable.Holder::name).orElse("none"),
+                overview.lease().map(LeaseTable.Holder::until).orElse(null),
+                overview.installation().map(Installation.State::lastCycleAt).orElse(null),
+                overview.installation().filter(Installation.State::paused).isPresent(),
+                overview.installation().map(Installation.State::source).orElse(null));
         return listing;
     }
 
-    private static Listing capture(Survey survey) {
+    private static Listing capture(Overview overview, ServerFacts server) {
         var listing = new Listing("maxLsn", "captureAgeSeconds", "problem");
-        Duration age = survey.server().captureAge();
+        Duration age = server.captureAge();
         listing.add(
-                survey.server().maxLsn(),
+                server.maxLsn(),
                 age == null ? null : age.toSeconds(),
-                survey.captureProblem().map(Problem::getMessage).orElse(null));
+                overview.blocking(Task.of(Stage.CAPTURE))
+                        .map(Problem::getMessage)
+                        .orElse(null));
         return listing;
     }
 
-    private static Listing tables(Config config, Survey survey) {
+    private static Listing tables(Overview overview, Overview.Figures figures) {
         var listing =
                 new Listing("table", "state", "checkpoint", "checkpointTime", "lagSeconds", "unconfirmed", "problem");
-        for (TableConfig configured : config.tables()) {
-            TrackedTable table =
-                    TrackedTable.named(configured.name(), survey.tracked()).orElse(null);
-            Problem problem = null;
-            boolean behind = true;
-            try {
-                CapturePlan plan = survey.catalog().plan(configured);
-                Problem.throwIfPresent(survey.obstacle(plan));
-                behind = table == null
-                        || plan.table().instances().stream()
-                                .anyMatch(instance -> instance.hasChangesFrom(
-                                        table.checkpoint().next()));
-            } catch (Problem e) {
-                problem = e;
-            }
-            String state =
-                    problem != null ? problem.code().name() : table == null || !table.started() ? "starting" : "ok";
-            String message = problem == null ? null : problem.getMessage();
-            if (table == null) {
-                listing.add(configured.name(), state, null, null, null, 0, message);
-            } else {
-                listing.add(
-                        table.name(),
-                        state,
-                        table.checkpoint(),
-                        table.checkpointTime(),
-                        behind ? survey.lag(table).toSeconds() : 0,
-                        survey.unconfirmed(table).size(),
-                        message);
-            }
+        for (Overview.TableFigures row : figures.tables()) {
+            TrackedTable table = row.tracked();
+            Optional<Problem> problem = overview.blocking(
+                    Task.of(Stage.CAPTURE, row.name()),
+                    Task.of(Stage.SHIP, row.name()),
+                    Task.of(Stage.CONFIRM, row.name()));
+            listing.add(
+                    table == null ? row.name() : table.name(),
+                    problem.map(found -> found.code().name())
+                            .orElse(table == null || !table.started() ? "starting" : "ok"),
+                    table == null ? null : table.checkpoint(),
+                    table == null ? null : table.checkpointTime(),
+                    table == null ? null : row.lag().toSeconds(),
+                    row.unconfirmed(),
+                    problem.map(Problem::getMessage).orElse(null));
         }
         return listing;
     }
@@ -134,50 +128,43 @@ final class StatusCommand extends Action {
                     .forEach(shipment -> listing.add(
                             shipment.id(),
                             table.name(),
-                            shipment.state().name().toLowerCase(Locale.ROOT),
+                            shipment.state(),
                             shipment.contents().changes(),
-                            shipment.sends(),
-                            shipment.sentAt(),
+                            shipment.sending().sends(),
+                            shipment.sending().sentAt(),
                             shipment.range().from(),
                             shipment.range().to()));
         }
         return listing;
     }
 
-    private static Listing rules(Config config, Store store, Survey survey) {
+    private static Listing rules(Overview overview, Overview.Figures figures) {
         var listing = new Listing("rule", "eventType", "shadow", "progress", "shipmentsToJudge", "problem");
-        Map<String, RuleProgress.Position> positions = store.rules().all();
-        List<Shipment> ahead = store.shipments().after(RuleProgress.lowest(positions));
-        for (RuleConfig rule : config.rules()) {
-            Lsn progress = Optional.ofNullable(positions.get(rule.name()))
-                    .map(RuleProgress.Position::progress)
-                    .orElse(null);
-            List<Integer> tables = TrackedTable.of(rule, survey.tracked()).stream()
-                    .map(TrackedTable::id)
-                    .toList();
-            long left = ahead.stream()
-                    .filter(shipment -> progress != null
-                            && tables.contains(shipment.tableId())
-                            && shipment.range().to().isAfter(progress))
-                    .count();
-            boolean checked = Optional.ofNullable(positions.get(rule.name()))
-                    .filter(position -> position.isChecked(rule))
-                    .isPresent();
+        for (Overview.RuleFigures row : figures.rules()) {
+            RuleConfig rule = row.rule();
+            String problem = Stream.of(
+                            overview.blocking(Task.of(rule)).map(found -> found.code() + "."),
+                            Optional.of("Kusto has not accepted this text yet.").filter(text -> !row.checked()))
+                    .flatMap(Optional::stream)
+                    .collect(joining(" "));
             listing.add(
                     rule.name(),
                     rule.eventType(),
                     rule.shadow(),
-                    progress,
-                    left,
-                    checked
-                            ? null
-                            : "Kusto has not accepted this text yet. If a cycle has run since the edit, the log says why.");
+                    row.progress(),
+                    row.shipmentsToJudge(),
+                    problem.isEmpty() ? null : problem);
         }
         return listing;
     }
 
-    private static Listing events(Store store) {
-        Map<EventState, Long> counts = store.reports().counts();
+    private static Listing parked(Overview.Figures figures) {
+        var listing = new Listing("parkedRule", "table", "progress", "since");
+        figures.parked().forEach(row -> listing.add(row.rule(), row.table(), row.progress(), row.since()));
+        return listing;
+    }
+
+    private static Listing events(Map<EventState, Long> counts) {
         var listing = new Listing(
                 Arrays.stream(EventState.values()).map(EventState::toString).toArray(String[]::new));
         listing.add(Arrays.stream(EventState.values())
@@ -186,10 +173,25 @@ final class StatusCommand extends Action {
         return listing;
     }
 
-    private static Listing decisions(Store store) {
+    /** All that waits, is blocked or has a warning. */
+    private static Listing attention(Overview overview) {
+        var listing = new Listing("stage", "item", "state", "cause", "since", "detail");
+        overview.results().forEach((task, entry) -> {
+            Status status = entry.status();
+            if (!(status instanceof Status.Done)) {
+                listing.add(task.stage(), task.item(), status.state(), status.cause(), entry.since(), status.detail());
+            }
+            entry.result()
+                    .warnings()
+                    .forEach(warning ->
+                            listing.add(task.stage(), task.item(), "warning", warning.code(), null, warning.message()));
+        });
+        return listing;
+    }
+
+    private static Listing decisions(Overview overview) {
         var listing = new Listing("decidedAt", "command", "by", "reason", "detail");
-        store.decisions()
-                .latest(5)
+        overview.decisions()
                 .forEach(entry -> listing.add(
                         entry.decision().at(),
                         entry.command(),

@@ -2,6 +2,7 @@ package moverwatch.config;
 
 import java.time.Duration;
 import java.util.List;
+import moverwatch.base.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,4 +20,16 @@ public record Config(
         Duration resendAfter,
         Duration lease,
         int maxEventsPerHour,
-        @Nullable String serverTimeZone) {}
+        @Nullable String serverTimeZone) {
+
+    public List<RuleConfig> readersOf(TableName table) {
+        return rules.stream()
+                .filter(rule -> rule.tables().stream().anyMatch(table::matches))
+                .toList();
+    }
+
+    /** The waits before a shipment is sent again. */
+    public Backoff resends() {
+        return new Backoff(resendAfter, resendAfter.multipliedBy(1 << 16));
+    }
+}

@@ -6,6 +6,8 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import moverwatch.change.Lsn;
@@ -17,6 +19,8 @@ import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.argument.AbstractArgumentFactory;
 import org.jdbi.v3.core.argument.Argument;
 import org.jdbi.v3.core.config.ConfigRegistry;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
+import org.jdbi.v3.core.mapper.reflect.ReflectionMappers;
 import org.jdbi.v3.core.statement.ColonPrefixSqlParser;
 import org.jdbi.v3.core.statement.StatementExceptions;
 
@@ -35,6 +39,13 @@ public final class Database {
         this.jdbi = jdbi.setSqlParser(PARSER);
         // By default Jdbi puts the bound values into its messages.
         jdbi.getConfig(StatementExceptions.class).setMessageRendering(StatementExceptions.MessageRendering.NONE);
+        // By default Jdbi folds column names in the JVM's locale, where an I need not become an i.
+        jdbi.getConfig(ReflectionMappers.class).setCaseChange(name -> name.toLowerCase(Locale.ROOT));
+        jdbi.registerColumnMapper(Lsn.class, (row, column, context) -> Lsn.of(row.getBytes(column)));
+        jdbi.registerColumnMapper(Instant.class, (row, column, context) -> {
+            LocalDateTime time = row.getObject(column, LocalDateTime.class);
+            return time == null ? null : time.toInstant(ZoneOffset.UTC);
+        });
         jdbi.registerArgument(new AbstractArgumentFactory<Lsn>(Types.VARBINARY) {
             @Override
             protected Argument build(Lsn lsn, ConfigRegistry config) {
@@ -62,6 +73,12 @@ public final class Database {
         } catch (SQLException | JdbiException e) {
             throw SqlProblem.of(e);
         }
+    }
+
+    /** The rows of a query as records, whose components are named after its columns. */
+    public <T> List<T> select(Class<T> type, String sql, Object... arguments) {
+        return with(handle ->
+                handle.select(sql, arguments).map(ConstructorMapper.of(type)).list());
     }
 
     public void use(HandleConsumer<SQLException> work) {

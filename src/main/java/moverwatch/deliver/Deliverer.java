@@ -3,146 +3,140 @@ package moverwatch.deliver;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
+import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Findings;
-import moverwatch.base.Log;
+import moverwatch.base.Counters;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
-import moverwatch.base.Text;
+import moverwatch.change.Lsn;
 import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
 import moverwatch.db.SqlProblem;
 import moverwatch.state.Deliveries;
-import moverwatch.state.Store;
+import moverwatch.state.DueEvents;
+import moverwatch.state.Installation;
+import moverwatch.state.StageResult;
+import moverwatch.state.Status;
 
 /** The last stage: puts events into the inbox, unless the brake or a pause holds them back. */
-public final class Deliverer {
+public record Deliverer(
+        Config config,
+        Deliveries deliveries,
+        Installation installation,
+        Brake brake,
+        WaitingEvents waiting,
+        Counters counters,
+        Clock clock,
+        RandomGenerator random) {
     private static final int EVENTS_LISTED = 50_000;
     private static final int EVENTS_PER_TRANSACTION = 1000;
-    private static final Duration BRAKE_WINDOW = Duration.ofHours(1);
-    private static final Duration FIRST_RETRY = Duration.ofMinutes(1);
-    private static final int MOST_DOUBLINGS = 6;
-
-    private final Config config;
-    private final Store store;
-    private final Deliveries deliveries;
-    private final Inbox inbox;
-    private final Clock clock;
-    private final RandomGenerator random;
-    private long eventsRaised;
-
-    public Deliverer(Config config, Store store, Clock clock, RandomGenerator random) {
-        this.config = config;
-        this.store = store;
-        this.clock = clock;
-        this.random = random;
-        deliveries = store.deliveries();
-        inbox = new Inbox(config.inbox());
-    }
-
-    public long eventsRaised() {
-        return eventsRaised;
-    }
+    private static final Backoff RETRIES = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(64));
 
     /** Gives failed events another try at once: a restart or a new config usually means that someone has mended something. */
     public void retryFailed() {
         deliveries.retryFailed(config.rules(), clock.now());
     }
 
-    /** Delivers all that is due, but for the types of which more may be about to come. Released events wait for nothing. */
-    public void deliverAll(Set<String> incompleteTypes, Findings findings) {
-        for (Deliveries.Lot lot : deliveries.lots(clock.now())) {
+    /** Whether {@link #deliverAll} has anything to look at. */
+    public boolean hasWork() {
+        return !deliveries.due(Lsn.MAX, clock.now()).isEmpty() && !isPaused();
+    }
+
+    /**
+     * Delivers all that is due. Released events do not pass the brake again.
+     *
+     * @param stalled says of a rule that nobody should wait for it
+     */
+    public List<StageResult> deliverAll(Predicate<RuleConfig> stalled) {
+        Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (DueEvents due : deliveries.due(Lsn.MAX, clock.now())) {
             if (isPaused()) {
-                return;
+                break;
             }
-            boolean incomplete = incompleteTypes.stream().anyMatch(lot.eventType()::equalsIgnoreCase);
-            if (lot.released() || (!incomplete && passesBrake(lot))) {
-                deliver(lot, findings);
-            }
+            (due.released() ? Optional.of(due) : brake.pass(due, stalled))
+                    .ifPresent(events -> deliver(events, rejections));
         }
+        return waiting
+                .results(
+                        config.rules().stream()
+                                .filter(rule -> !rule.shadow())
+                                .map(RuleConfig::eventType)
+                                .toList(),
+                        Status.Reason.RULE)
+                .stream()
+                .map(result -> Optional.ofNullable(rejections.get(result.task().item()))
+                        .map(rejection ->
+                                new StageResult(result.task(), new Status.Blocked(rejection), result.warnings()))
+                        .orElse(result))
+                .toList();
     }
 
     private boolean isPaused() {
-        return store.installation().get().paused();
+        return installation.get().paused();
     }
 
-    /** Events held within the hour count too, or the tail of a bulk change would slip through behind them. */
-    private boolean passesBrake(Deliveries.Lot lot) {
-        long earlier = deliveries.raisedOrHeldSince(lot.eventType(), clock.now().minus(BRAKE_WINDOW));
-        if (earlier + lot.size() <= config.maxEventsPerHour()) {
-            return true;
-        }
-        int held = deliveries.hold(lot, clock.now());
-        Log.error(new Problem(
-                Code.BRAKE_ON,
-                "The brake holds " + Text.count(held, "event") + " of type '" + lot.eventType() + "': with the "
-                        + earlier + " of the last"
-                        + " hour they would pass maxEventsPerHour (" + config.maxEventsPerHour()
-                        + "). Shipping goes on. See `moverwatch"
-                        + " events list`, then `events release` or `events discard`."));
-        return false;
-    }
-
-    private void deliver(Deliveries.Lot lot, Findings findings) {
-        var progress = new Progress("Delivering " + lot.eventType(), "event", lot.size(), clock);
-        long next = lot.firstId();
-        while (next <= lot.lastId()) {
-            List<Deliveries.Due> due = deliveries.first(EVENTS_LISTED, lot.part(next, lot.lastId()), clock.now());
+    private void deliver(DueEvents events, Map<String, Problem> rejections) {
+        var progress = new Progress("Delivering " + events.eventType(), "event", events.size(), clock);
+        long next = events.firstId();
+        while (next <= events.lastId()) {
+            List<Deliveries.Due> due = deliveries.first(EVENTS_LISTED, events.part(next, events.lastId()), clock.now());
             for (int from = 0; from < due.size(); from += EVENTS_PER_TRANSACTION) {
                 if (isPaused()) {
                     return;
                 }
                 List<Deliveries.Due> batch = due.subList(from, Math.min(due.size(), from + EVENTS_PER_TRANSACTION));
                 if (batch.size() == 1
-                        || raise(lot.part(
+                        || raise(events.part(
                                         batch.get(0).id(),
                                         batch.get(batch.size() - 1).id()))
                                 .isPresent()) {
-                    deliverSingly(lot, batch, findings);
+                    deliverSingly(events, batch, rejections);
                 }
                 progress.add(batch.size(), batch.size());
             }
-            next = (due.isEmpty() ? lot.lastId() : due.get(due.size() - 1).id()) + 1;
+            next = (due.isEmpty() ? events.lastId() : due.get(due.size() - 1).id()) + 1;
         }
     }
 
     /** One event that the inbox rejects must not keep the others out. */
-    private void deliverSingly(Deliveries.Lot lot, List<Deliveries.Due> events, Findings findings) {
-        for (Deliveries.Due event : events) {
+    private void deliverSingly(DueEvents events, List<Deliveries.Due> batch, Map<String, Problem> rejections) {
+        for (Deliveries.Due event : batch) {
             clock.keepAlive();
-            if (events.size() > 1 && isPaused()) {
+            if (batch.size() > 1 && isPaused()) {
                 return;
             }
-            raise(lot.part(event.id(), event.id())).ifPresent(rejection -> {
+            raise(events.part(event.id(), event.id())).ifPresent(rejection -> {
                 Instant now = clock.now();
                 String reason = rejection instanceof SqlProblem sql ? sql.serverMessage() : rejection.getMessage();
-                deliveries.fail(
-                        event.id(),
-                        reason,
-                        now,
-                        now.plus(FIRST_RETRY.multipliedBy(1L << Math.min(event.attempts(), MOST_DOUBLINGS))));
-                findings.alarm(
-                        lot.eventType(),
+                deliveries.fail(event.id(), reason, now, now.plus(RETRIES.after(event.attempts() + 1, clock)));
+                rejections.putIfAbsent(
+                        events.eventType(),
                         new Problem(
                                 Code.INBOX_REJECTED,
                                 "The inbox rejected event " + event.id()
                                         + ", which is kept and tried again (`moverwatch events list --state failed`). "
-                                        + config.inbox().file() + ": " + rejection.getMessage()));
+                                        + config.inbox().file() + ": " + rejection.getMessage(),
+                                rejection));
             });
         }
     }
 
     /** Returns why the inbox would not take the events. An outage is not their fault, and is thrown. */
-    private Optional<Problem> raise(Deliveries.Lot lot) {
+    private Optional<Problem> raise(DueEvents events) {
         try {
-            eventsRaised += deliveries.raise(
-                    lot,
-                    random.nextLong(),
-                    clock.now(),
-                    (transaction, events) -> inbox.insert(transaction, lot.eventType(), events));
+            counters.raised()
+                    .add(deliveries.raise(
+                            events,
+                            random.nextLong(),
+                            clock.now(),
+                            (transaction, claimed) ->
+                                    new Inbox(config.inbox()).insert(transaction, events.eventType(), claimed)));
             return Optional.empty();
         } catch (Problem e) {
             if (e.isPassing() || e.code() == Code.SQL_LOGIN_FAILED) {

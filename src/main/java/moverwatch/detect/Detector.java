@@ -1,185 +1,223 @@
 package moverwatch.detect;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Findings;
-import moverwatch.base.Log;
+import moverwatch.base.Problem;
+import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
-import moverwatch.change.LsnRange;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.state.Positions;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipment;
-import moverwatch.state.Store;
+import moverwatch.state.Shipments;
+import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.Status;
+import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
+import moverwatch.state.TrackedTables;
 
-/** The third stage: moves each rule up to the point to which all of its tables are confirmed without holes. */
-public final class Detector {
-    /** Shipments are judged together until they add up to this many changes. */
+/** The fourth stage: moves each rule up to the point to which all of its tables are confirmed without holes. */
+public record Detector(
+        TrackedTables tables,
+        Shipments shipments,
+        RuleProgress progress,
+        Evaluator evaluator,
+        Judge judge,
+        Clock clock) {
+    /** Shipments are judged together until they add up to this many changes, unless that has timed out. */
     private static final long CHANGES_AT_ONCE = 50_000;
 
-    /** The query names each of them. */
-    private static final int SHIPMENTS_AT_ONCE = 500;
-
-    private final Config config;
-    private final Store store;
-    private final Evaluator evaluator;
-    private long eventsFound;
-
     /**
-     * Where a rule stands after a round.
+     * What the rules need to know of the database.
      *
-     * @param found whether it stored new events
-     * @param waiting whether shipped changes are left for it to judge
+     * @param plans of the tables that can be captured as configured
+     * @param oldestInCdc nothing before it can be sent again
      */
-    public record Outcome(RuleConfig rule, boolean found, boolean waiting) {}
+    public record Scope(String source, Map<TableName, CapturePlan> plans, Lsn oldestInCdc) {}
 
-    public Detector(Config config, Store store, Evaluator evaluator) {
-        this.config = config;
-        this.store = store;
-        this.evaluator = evaluator;
+    /** The result of the stage as a whole. */
+    public static StageResult overall(Config config) {
+        List<StageResult.Warning> warnings = config.rules().isEmpty()
+                ? List.of(new StageResult.Warning(Code.RULE_UNUSED, RuleLint.NO_RULES))
+                : List.of();
+        return new StageResult(Task.of(Stage.DETECT), Status.done(), warnings);
     }
 
-    public static String subject(RuleConfig rule) {
-        return "Rule " + rule.name();
-    }
-
-    public long eventsFound() {
-        return eventsFound;
-    }
-
-    public List<Outcome> judgeAll(String source, Findings findings) {
-        // Checkpoints first: every shipment below one that we have seen is then sure to be in the list.
-        List<TrackedTable> tracked = store.tables().all();
-        Map<String, RuleProgress.Position> positions = store.rules().all();
-        Lsn lowest = RuleProgress.lowest(positions);
-        List<Shipment> unconfirmed = store.shipments().unconfirmed();
-        List<Shipment> ahead = store.shipments().after(lowest);
-        List<RuleProgress.Step> skips = new ArrayList<>();
-        List<Outcome> outcomes = new ArrayList<>();
-        for (RuleConfig rule : config.rules()) {
-            RuleProgress.Position position = positions.get(rule.name());
-            List<TrackedTable> tables = TrackedTable.of(rule, tracked);
-            if (position == null || tables.size() < rule.tables().size()) {
-                continue;
-            }
-            var run = new Run(source, rule, tables, position.progress());
-            long before = eventsFound;
-            findings.attempt(subject(rule), () -> {
-                checkIfEdited(rule, position);
-                run.judge(run.own(ahead), run.own(unconfirmed)).ifPresent(skips::add);
-            });
-            outcomes.add(new Outcome(rule, eventsFound > before, run.waiting));
+    public List<StageResult> judgeAll(List<RuleConfig> rules, Scope scope) {
+        if (rules.isEmpty()) {
+            return List.of();
         }
-        store.rules().skip(skips);
-        return outcomes;
-    }
-
-    /** A mistake shows when it is deployed, not at the next change, and an idle cycle still calls nothing. */
-    private void checkIfEdited(RuleConfig rule, RuleProgress.Position position) {
-        if (!position.isChecked(rule)) {
-            evaluator.check(rule);
-            store.rules().markChecked(rule);
+        var round = new Round(rules, scope);
+        List<StageResult> results = new ArrayList<>();
+        for (RuleConfig rule : rules) {
+            clock.keepAlive();
+            results.add(StageResult.of(Task.of(rule), warnings -> round.judge(rule, warnings)));
         }
+        clock.keepAlive();
+        progress.skip(round.skips);
+        return results;
     }
 
-    /** One rule in one round. */
-    private final class Run {
-        private final String source;
-        private final RuleConfig rule;
-        private final List<TrackedTable> tables;
-        private Lsn progress;
-        private boolean waiting = true;
+    /** One look at our tables, for all the rules of a round. */
+    private final class Round {
+        private final Scope scope;
+        private final List<TrackedTable> tracked;
+        private final Map<String, RuleProgress.Rule> stored;
+        private final Positions positions;
+        private final List<Shipment> ahead;
+        private final List<RuleProgress.Step> skips = new ArrayList<>();
 
-        Run(String source, RuleConfig rule, List<TrackedTable> tables, Lsn progress) {
-            this.source = source;
-            this.rule = rule;
-            this.tables = tables;
-            this.progress = progress;
+        Round(List<RuleConfig> rules, Scope scope) {
+            this.scope = scope;
+            // Checkpoints first: every shipment below one that we have seen is then sure to be in the list.
+            tracked = tables.all();
+            stored = progress.rules();
+            positions = progress.positions();
+            ahead = shipments.after(rules.stream()
+                    .flatMap(rule -> positions.of(rule).values().stream())
+                    .map(Positions.Position::progressLsn)
+                    .reduce(Lsn.MAX, Lsn::min));
         }
 
-        List<Shipment> own(List<Shipment> shipments) {
-            Set<Integer> ids = tables.stream().map(TrackedTable::id).collect(Collectors.toSet());
-            return shipments.stream()
-                    .filter(shipment -> ids.contains(shipment.tableId()))
+        Status judge(RuleConfig rule, List<StageResult.Warning> warnings) {
+            RuleLint.inspect(rule, scope.plans())
+                    .forEach(warning -> warnings.add(new StageResult.Warning(Code.RULE_UNUSED, warning)));
+            Map<Integer, Positions.Position> own = positions.of(rule);
+            List<TrackedTable> started = TrackedTable.of(rule, tracked).stream()
+                    .filter(TrackedTable::started)
                     .toList();
+            RuleProgress.Rule known = stored.get(rule.name());
+            if (known == null || !started.stream().allMatch(table -> own.containsKey(table.id()))) {
+                throw new Problem(Code.STATE_CONFLICT, "Another replica has changed the list of rules.");
+            }
+            // A mistake shows when it is deployed, not at the next change, and an idle cycle still calls nothing.
+            if (!known.isChecked(rule)) {
+                evaluator.check(rule);
+                progress.markChecked(known, rule);
+            }
+            String missing = rule.tables().stream()
+                    .filter(name -> TrackedTable.named(name, started).isEmpty())
+                    .map(TableName::toString)
+                    .collect(joining(", "));
+            if (started.isEmpty()) {
+                return new Status.Waiting(Status.Reason.START, "None of its tables has started: " + missing + ".");
+            }
+            Status status = catchUp(
+                    rule,
+                    known,
+                    started,
+                    started.stream()
+                            .map(table -> requireNonNull(own.get(table.id())))
+                            .toList());
+            return status instanceof Status.Done && !missing.isEmpty()
+                    ? new Status.Waiting(
+                            Status.Reason.START,
+                            "It goes on with its other tables until these have started: " + missing + ".")
+                    : status;
         }
 
-        /** Returns the step over a last stretch without changes, if there is one. */
-        Optional<RuleProgress.Step> judge(List<Shipment> ahead, List<Shipment> unconfirmed) {
-            Lsn shipped = tables.stream().map(TrackedTable::checkpoint).reduce(Lsn.MAX, Lsn::min);
-            Lsn target = Stream.concat(unconfirmed.stream(), ahead.stream())
-                    .filter(shipment -> shipment.state().compareTo(Shipment.State.CONFIRMED) < 0)
-                    // One that this rule has judged holds it back only if the rule looks back.
-                    .filter(shipment -> shipment.range().to().isAfter(progress)
-                            || !rule.lookback().isZero())
-                    .map(shipment -> shipment.range().from().previous())
-                    .reduce(shipped, Lsn::min);
-            List<Shipment> filled = ahead.stream()
-                    .filter(shipment ->
-                            shipment.contents().changes() > 0 || shipment.state() == Shipment.State.ACCEPTED)
-                    .toList();
-            while (target.isAfter(progress)) {
-                var range = new LsnRange(progress.next(), stepEnd(filled, target));
-                List<Shipment> inRange = filled.stream()
-                        .filter(shipment -> shipment.range().overlaps(range))
-                        .toList();
-                if (inRange.isEmpty()) {
-                    break;
+        private Status catchUp(
+                RuleConfig rule, RuleProgress.Rule known, List<TrackedTable> read, List<Positions.Position> from) {
+            TrackedTable slowest = Collections.min(read, comparing(TrackedTable::checkpoint));
+            var backlog = new Backlog(from, slowest.checkpoint(), ahead);
+            long limit = Objects.requireNonNullElse(known.changesAtOnce(), CHANGES_AT_ONCE);
+            for (Backlog.Stretch stretch; (stretch = backlog.next(limit).orElse(null)) != null; ) {
+                Optional<Shipment> unconfirmed = judge(rule, known, read, backlog, stretch);
+                if (unconfirmed.isPresent()) {
+                    return waitingFor(unconfirmed.get());
                 }
-                if (!judge(range, inRange)) {
-                    return Optional.empty();
+                backlog.noteJudged(stretch);
+                if (limit < CHANGES_AT_ONCE && stretch.changes() >= limit) {
+                    limit = Math.min(CHANGES_AT_ONCE, limit + 1 + limit / 8);
+                    progress.limit(known, limit);
                 }
             }
-            waiting = shipped.isAfter(target) && shipped.isAfter(progress);
-            return target.isAfter(progress)
-                    ? Optional.of(new RuleProgress.Step(rule.name(), progress, target))
-                    : Optional.empty();
+            skips.addAll(backlog.skips());
+            if (backlog.firstLeft().isEmpty()) {
+                return Status.done();
+            }
+            return backlog.firstUnconfirmed()
+                    .map(this::waitingFor)
+                    .orElseGet(() -> new Status.Waiting(
+                            Status.Reason.TABLE, slowest.name() + " has not been shipped as far as its other tables."));
         }
 
-        private Lsn stepEnd(List<Shipment> filled, Lsn target) {
-            long changes = 0;
-            int shipments = 0;
-            for (Shipment shipment : filled) {
-                if (shipment.range().to().isAfter(progress)) {
-                    changes += shipment.contents().changes();
-                    if (changes >= CHANGES_AT_ONCE || ++shipments == SHIPMENTS_AT_ONCE) {
-                        return shipment.range().to().min(target);
-                    }
+        /** Returns a shipment that must be confirmed first, if there is one. */
+        private Optional<Shipment> judge(
+                RuleConfig rule,
+                RuleProgress.Rule known,
+                List<TrackedTable> read,
+                Backlog backlog,
+                Backlog.Stretch stretch) {
+            Instant firstCommit = Window.firstCommit(stretch.shipments());
+            Map<Integer, TableName> names =
+                    read.stream().collect(Collectors.toMap(TrackedTable::id, TrackedTable::name));
+            Map<TableName, Shipments.History> history = new LinkedHashMap<>();
+            if (!rule.lookback().isZero()) {
+                Instant since = firstCommit.minus(rule.lookback());
+                // The history first: one that loses its confirmation in between is then in one list or in both.
+                shipments.history(stretch.range().from(), since).stream()
+                        .filter(run -> names.containsKey(run.tableId()))
+                        .forEach(run -> history.put(requireNonNull(names.get(run.tableId())), run));
+                Optional<Shipment> unconfirmed = shipments.unconfirmed().stream()
+                        .filter(shipment -> names.containsKey(shipment.tableId())
+                                && stretch.range()
+                                        .from()
+                                        .isAfter(shipment.range().to()))
+                        .filter(shipment -> !shipment.contents().lastCommit().isBefore(since))
+                        .findFirst();
+                if (unconfirmed.isPresent()) {
+                    return unconfirmed;
                 }
             }
-            return target;
+            var window = new Window(
+                    scope.source(),
+                    read.stream().map(TrackedTable::name).toList(),
+                    stretch.tableIds().stream()
+                            .map(id -> requireNonNull(names.get(id)))
+                            .toList(),
+                    stretch.range(),
+                    firstCommit,
+                    stretch.shipments(),
+                    history);
+            try {
+                List<Shipment> missed =
+                        judge.judge(rule, window, last -> backlog.steps(stretch, last), scope.oldestInCdc());
+                missed.forEach(shipments::unconfirm);
+                return missed.stream().findFirst();
+            } catch (Problem e) {
+                if (e.code() == Code.RULE_TIMEOUT) {
+                    progress.limit(known, Math.max(1, Math.min(stretch.changes(), CHANGES_AT_ONCE) / 4));
+                }
+                throw e;
+            }
         }
 
-        private boolean judge(LsnRange range, List<Shipment> inRange) {
-            Window window = Window.over(
-                    source,
-                    tables.stream().map(TrackedTable::name).toList(),
-                    range,
-                    inRange,
-                    first -> rule.lookback().isZero()
-                            ? List.of()
-                            : own(store.shipments().lookingBack(progress, first.minus(rule.lookback()))));
-            List<Shipment> missed = evaluator.evaluate(rule, window, (matches, last) -> {
-                var step = new RuleProgress.Step(rule.name(), progress, last ? range.to() : progress);
-                eventsFound += store.events()
-                        .add(rule, matches, step, evaluator.clock().now());
-                progress = step.to();
-            });
-            for (Shipment shipment : missed) {
-                store.shipments().unconfirm(shipment);
-                Log.warn(
-                        Code.SHIPMENT_SHORT,
-                        "The query of rule " + rule.name() + " saw only part of shipment " + shipment.id()
-                                + ". Its result is thrown away," + " and the shipment must be confirmed again.");
-            }
-            return missed.isEmpty();
+        private Status waitingFor(Shipment shipment) {
+            String table = tracked.stream()
+                    .filter(each -> each.id() == shipment.tableId())
+                    .findFirst()
+                    .orElseThrow()
+                    .name()
+                    .toString();
+            return new Status.Waiting(
+                    Status.Reason.WORKSPACE, "Shipment " + shipment.id() + " of " + table + " is not confirmed yet.");
         }
     }
 }

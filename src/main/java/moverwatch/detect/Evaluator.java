@@ -16,10 +16,10 @@ import moverwatch.base.Progress;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
+import moverwatch.record.Records;
 import moverwatch.state.Match;
-import moverwatch.state.Shipment;
 import moverwatch.workspace.QueryRejected;
-import moverwatch.workspace.Records;
+import moverwatch.workspace.QueryTimedOut;
 import moverwatch.workspace.Row;
 import moverwatch.workspace.Workspace;
 
@@ -34,8 +34,8 @@ public record Evaluator(Workspace workspace, Clock clock) {
         void accept(List<Match> matches, boolean last);
     }
 
-    /** Returns the shipments that a query saw too little of. Only if there are none has the last page been passed on. */
-    public List<Shipment> evaluate(RuleConfig rule, Window window, Pages pages) {
+    /** Returns what a query saw too little of. Only if that is nothing has the last page been passed on. */
+    public Window.Shortfall evaluate(RuleConfig rule, Window window, Pages pages) {
         var progress = new Progress("Judging with " + rule.name(), "event", 0, clock);
         String afterKey = "";
         int size = LARGEST_PAGE;
@@ -53,10 +53,7 @@ public record Evaluator(Workspace workspace, Clock clock) {
                 page = ask(rule, window, afterKey, size);
                 continue;
             }
-            Map<String, Long> seen = Records.counts(rows);
-            List<Shipment> missed = window.expected().stream()
-                    .filter(shipment -> !shipment.isWholeIn(seen))
-                    .toList();
+            Window.Shortfall missed = window.shortfall(Records.counts(rows));
             if (!missed.isEmpty()) {
                 return missed;
             }
@@ -66,7 +63,7 @@ public record Evaluator(Workspace workspace, Clock clock) {
                     .toList();
             if (matched.size() < size) {
                 pages.accept(distinct(rule, matched), true);
-                return List.of();
+                return missed;
             }
             afterKey = matched.get(matched.size() - 1).text("_Key");
             size = Math.min(LARGEST_PAGE, size * 2);
@@ -79,11 +76,11 @@ public record Evaluator(Workspace workspace, Clock clock) {
 
     /** Has Kusto compile the rule, on no data. */
     public void check(RuleConfig rule) {
-        query(rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), clock.now(), List.of()), "", 1);
+        query(rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), clock.now()), "", 1);
     }
 
     private Pending<List<Row>> ask(RuleConfig rule, Window window, String afterKey, int size) {
-        return workspace.ahead(() -> query(rule, window, afterKey, size));
+        return Pending.start(workspace.executor(), () -> query(rule, window, afterKey, size));
     }
 
     private List<Row> query(RuleConfig rule, Window window, String afterKey, int size) {
@@ -92,6 +89,13 @@ public record Evaluator(Workspace workspace, Clock clock) {
             return workspace.query(RuleQuery.page(rule, window, afterKey, size));
         } catch (QueryRejected e) {
             throw RuleQuery.explain(rule, e);
+        } catch (QueryTimedOut e) {
+            throw new Problem(
+                    Code.RULE_TIMEOUT,
+                    rule.file()
+                            + ": Log Analytics did not finish the query in time. The next cycle tries with fewer changes at once."
+                            + " If this lasts, simplify the rule or shorten its \"lookback\".",
+                    e);
         }
     }
 

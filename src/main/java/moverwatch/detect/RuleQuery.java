@@ -1,8 +1,12 @@
 package moverwatch.detect;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
@@ -10,9 +14,10 @@ import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
+import moverwatch.record.Records;
+import moverwatch.state.Shipment;
 import moverwatch.workspace.Kusto;
 import moverwatch.workspace.QueryRejected;
-import moverwatch.workspace.Records;
 
 /** A rule's text inside the query that feeds it {@code Changes}, pages its matches and counts what it saw. */
 public final class RuleQuery {
@@ -35,14 +40,14 @@ public final class RuleQuery {
             | extend _Key = strcat(ChangeId, "/", Subject)
             | where strcmp(_Key, %s) > 0
             | join kind=inner (Changes
-                | where strcmp(CommitLsn, %s) >= 0
+                | where strcmp(CommitLsn, %s) >= 0 and SourceTable in %s
                 | extend _Column = tostring(ChangedColumns[0])
                 | project _ChangeId = ChangeId, _CommitLsn = CommitLsn, _CommitTime = CommitTime, _TimeGenerated = TimeGenerated,
                     _Old = substring(tostring(Before[_Column]), 0, 200), _New = substring(tostring(After[_Column]), 0, 200)
                 ) on $left.ChangeId == $right._ChangeId
             | top %s by _Key asc
             | project-away _ChangeId
-            | union (%s)""";
+            | union %s""";
 
     private static final int LINES_BEFORE_RULE = (int) HEAD.lines().count();
 
@@ -55,14 +60,40 @@ public final class RuleQuery {
     public static String page(RuleConfig rule, Window window, String afterKey, int size) {
         String shipped = Records.sentSince(window.sentSince(rule.lookback()), window.source())
                 + " | where SourceTable in "
-                + Records.list(window.tables().stream().map(TableName::toString))
+                + names(window.tables())
                 + " and " + within(window.counted(), window, rule);
         String changes =
-                Records.distinct("_Shipped | where " + within(window.judged(), window, rule) + carried(window));
+                Records.distinct("_Shipped | where " + within(window.judged(), window, rule) + ownRecords(window));
         return HEAD.formatted(shipped, Kusto.timespan(rule.lookback()), changes)
                 + rule.query()
                 + TAIL.formatted(
-                        Kusto.string(afterKey), literal(window.judged().from()), size, Records.counted("_Shipped"));
+                        Kusto.string(afterKey),
+                        literal(window.judged().from()),
+                        names(window.triggers()),
+                        size,
+                        counts(window));
+    }
+
+    /** A row for each judged shipment and one for each table's history, so the reply does not grow with the lookback. */
+    private static String counts(Window window) {
+        String ids = Records.list(
+                Stream.concat(Stream.of(""), window.expected().stream().map(Shipment::id)));
+        String judged = "(" + Records.counted("_Shipped | where ShipmentId in " + ids) + ")";
+        if (window.history().isEmpty()) {
+            return judged;
+        }
+        String inHistory = window.history().entrySet().stream()
+                .map(run -> "(SourceTable == " + Kusto.string(run.getKey().toString()) + " and strcmp(CommitLsn, "
+                        + literal(run.getValue().fromLsn()) + ") >= 0 and strcmp(CommitLsn, "
+                        + literal(run.getValue().toLsn()) + ") <= 0)")
+                .collect(joining(" or "));
+        return judged + ", ("
+                + Records.counted("_Shipped | where " + inHistory + " | project ShipmentId = SourceTable, ChangeId")
+                + ")";
+    }
+
+    private static String names(List<TableName> tables) {
+        return Records.list(tables.stream().map(TableName::toString));
     }
 
     /** In the range or in the lookback before it. Kusto orders strings only through strcmp. */
@@ -75,11 +106,13 @@ public final class RuleQuery {
         return from + " and strcmp(CommitLsn, " + literal(range.to()) + ") <= 0";
     }
 
-    private static String carried(Window window) {
-        return window.carriers().isEmpty()
+    private static String ownRecords(Window window) {
+        return window.shipments().isEmpty()
                 ? ""
-                : " and (ShipmentId in " + Records.list(window.carriers().stream()) + " or strcmp(CommitLsn, "
-                        + literal(window.judged().from()) + ") < 0)";
+                : " and (ShipmentId in "
+                        + Records.list(window.shipments().stream().map(Shipment::id))
+                        + " or strcmp(CommitLsn, " + literal(window.judged().from()) + ") < 0 or SourceTable !in "
+                        + names(window.triggers()) + ")";
     }
 
     private static String literal(Lsn lsn) {

@@ -2,72 +2,86 @@ package moverwatch.detect;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
 import java.util.stream.Stream;
 import moverwatch.change.LsnRange;
 import moverwatch.config.TableName;
 import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
 
 /**
  * What one evaluation of a rule covers.
  *
+ * @param tables those whose changes the rule sees
+ * @param triggers those of them whose changes are being judged; the rule has judged the others' already
  * @param judged only matches triggered here count
  * @param firstCommit not after the first commit in {@code judged}; the lookback counts from it
- * @param expected shipments that the query must see whole, or its result is thrown away
- * @param carriers the only shipments whose records count in {@code judged}, or none for any. A copy of the database, or
- *     a history that a restore discarded, may have sent others under the same source and LSNs
+ * @param shipments the only ones whose records are judged, or none for any. A copy of the database, or a history that a
+ *     restore discarded, may have sent others under the same source and LSNs
+ * @param history the shipments of the lookback, for each table. The query must see all of them too
  */
 public record Window(
         String source,
         List<TableName> tables,
+        List<TableName> triggers,
         LsnRange judged,
         Instant firstCommit,
-        List<Shipment> expected,
-        List<String> carriers) {
+        List<Shipment> shipments,
+        Map<TableName, Shipments.History> history) {
 
     /** Over whatever the workspace holds. */
-    public Window(
-            String source, List<TableName> tables, LsnRange judged, Instant firstCommit, List<Shipment> expected) {
-        this(source, tables, judged, firstCommit, expected, List.of());
+    public Window(String source, List<TableName> tables, LsnRange judged, Instant firstCommit) {
+        this(source, tables, tables, judged, firstCommit, List.of(), Map.of());
     }
 
-    public Window withAnyCarrier() {
-        return new Window(source, tables, judged, firstCommit, expected);
-    }
-
-    /** The window over some shipments and those that the rule looks back on. */
-    public static Window over(
-            String source,
-            List<TableName> tables,
-            LsnRange judged,
-            List<Shipment> inRange,
-            Function<Instant, List<Shipment>> before) {
-        Instant firstCommit = Collections.min(inRange.stream()
+    static Instant firstCommit(List<Shipment> shipments) {
+        return Collections.min(shipments.stream()
                 .map(shipment -> shipment.contents().firstCommit())
                 .toList());
-        List<Shipment> expected = Stream.concat(inRange.stream(), before.apply(firstCommit).stream())
+    }
+
+    /** Those that the query must see whole, or its result is thrown away. */
+    List<Shipment> expected() {
+        return shipments.stream()
                 .filter(shipment -> shipment.state() != Shipment.State.ACCEPTED)
                 .toList();
-        return new Window(
-                source,
-                tables,
-                judged,
-                firstCommit,
-                expected,
-                inRange.stream().map(Shipment::id).toList());
     }
 
     /** A shipment can be counted only whole, and one of another table may reach past the judged range. */
     LsnRange counted() {
-        return expected.stream().map(Shipment::range).reduce(judged, LsnRange::span);
+        return Stream.concat(
+                        expected().stream().map(Shipment::range),
+                        history.values().stream().map(run -> new LsnRange(run.fromLsn(), run.toLsn())))
+                .reduce(judged, LsnRange::span);
     }
 
     Instant sentSince(Duration lookback) {
-        return Collections.min(Stream.concat(
-                        Stream.of(firstCommit.minus(lookback)),
-                        expected.stream().map(Shipment::createdAt))
-                .toList());
+        List<Instant> times = new ArrayList<>(List.of(firstCommit.minus(lookback)));
+        shipments.forEach(shipment -> times.add(shipment.sending().createdAt()));
+        history.values().forEach(run -> times.add(run.createdAt()));
+        return Collections.min(times);
+    }
+
+    /** By the query's counts of distinct changes, which are by shipment id and, for the history, by table. */
+    Shortfall shortfall(Map<String, Long> seen) {
+        return new Shortfall(
+                expected().stream()
+                        .filter(shipment -> !shipment.isWholeIn(seen))
+                        .toList(),
+                history.entrySet().stream()
+                        .filter(run -> seen.getOrDefault(run.getKey().toString(), 0L)
+                                < run.getValue().changes())
+                        .map(Map.Entry::getValue)
+                        .toList());
+    }
+
+    /** What a query saw too little of. */
+    public record Shortfall(List<Shipment> shipments, List<Shipments.History> history) {
+        public boolean isEmpty() {
+            return shipments.isEmpty() && history.isEmpty();
+        }
     }
 }

@@ -2,161 +2,219 @@ package moverwatch.run;
 
 import static java.util.Objects.requireNonNull;
 
-import java.time.Duration;
-import java.time.Instant;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
-import moverwatch.base.Findings;
+import moverwatch.base.Deadline;
 import moverwatch.base.Problem;
-import moverwatch.cdc.CapturePlan;
-import moverwatch.cdc.Catalog;
+import moverwatch.capture.CaptureWatch;
+import moverwatch.capture.Capturer;
+import moverwatch.capture.Survey;
+import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.detect.Detector;
-import moverwatch.detect.RuleLint;
-import moverwatch.ship.CaptureWatch;
-import moverwatch.ship.Confirmer;
-import moverwatch.ship.Shipper;
-import moverwatch.ship.Survey;
+import moverwatch.state.ReadyTable;
 import moverwatch.state.Shipment;
+import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.Status;
+import moverwatch.state.Task;
 import org.jspecify.annotations.Nullable;
 
-/** One cycle: drains the backlog, then confirms, judges and delivers in rounds until all is done or the next is due. */
+/** One cycle: takes the backlog through the stages in rounds, until all is done or the next cycle is due. */
 final class Cycle {
-    static final String SUBJECT = "The cycle";
-
-    private static final Duration FIRST_WAIT = Duration.ofMillis(50);
-    private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
-
     private final Stages stages;
+    private final Config config;
+    private final Bookkeeping books;
+    private final Account account;
+    private final AccountWriter writer;
+    private final Lease lease;
+    private final BackgroundRules background;
     private final Clock clock;
-    private final String leaseHolder;
-    private final Findings findings;
-    private final Set<String> typesFound = new HashSet<>();
-    private List<Detector.Outcome> outcomes = List.of();
-    private @Nullable Survey survey;
-    private List<Shipment> unconfirmed = List.of();
-    private @Nullable Standing standing;
-    private boolean shipped;
 
-    Cycle(Stages stages, Clock clock, String leaseHolder, Findings findings) {
-        this.findings = findings;
+    /** The tables to capture and ship: at first all, and then those that failed or have something to send again. */
+    private final Set<TableConfig> toShip;
+
+    private @Nullable Survey survey;
+    private Detector.@Nullable Scope scope;
+    private Map<Integer, TableName> tableNames = Map.of();
+    private List<Shipment> unconfirmed = List.of();
+
+    Cycle(Stages stages, Account account, Lease lease, BackgroundRules background, Clock clock) {
         this.stages = stages;
+        this.account = account;
+        this.lease = lease;
+        this.background = background;
         this.clock = clock;
-        this.leaseHolder = leaseHolder;
+        config = stages.config();
+        books = stages.bookkeeping();
+        writer = new AccountWriter(account, books.results(), clock);
+        toShip = new LinkedHashSet<>(config.tables());
     }
 
     /** {@code prepare} is the check for CDC and the installation of our objects. */
-    CycleReport run(Runnable prepare, Instant deadline) {
-        var summary = new Summary(stages, clock.now());
-        Duration wait = FIRST_WAIT;
-        int failedRounds = 0;
-        while (true) {
-            findings.forgetPassing();
-            boolean finished = findings.attempt(SUBJECT, () -> round(prepare, deadline));
-            boolean retrying = findings.mayPass();
-            if (!clock.now().isBefore(deadline) || !(retrying || (finished && isWaiting()))) {
-                break;
-            }
-            failedRounds = retrying ? failedRounds + 1 : 0;
-            Duration left = Duration.between(clock.now(), deadline);
-            clock.sleep(Collections.min(List.of(retrying ? retryWait(findings.errors(), failedRounds) : wait, left)));
-            wait = Collections.min(List.of(wait.multipliedBy(3).dividedBy(2), LONGEST_WAIT));
-        }
+    CycleReport run(Runnable prepare, Deadline deadline) {
+        var more = new AtomicBoolean();
+        account.runRounds(deadline, () -> {
+            boolean finished = account.run(Task.CYCLE, () -> more.set(round(prepare)));
+            writer.write();
+            return finished && more.get();
+        });
+        var measured = new AtomicReference<@Nullable Measurements>();
         Survey last = survey;
-        if (last != null && !findings.stopped().containsKey(SUBJECT)) {
-            findings.attempt("Pruning", () -> Pruning.run(stages, last.server(), clock));
-            findings.attempt(SUBJECT, () -> standing = Standing.after(last, unconfirmed, stages));
+        if (last != null && !account.isBlocked(Task.CYCLE)) {
+            account.run(Task.PRUNING, () -> books.pruning().run(last.server()));
+            account.run(Task.CYCLE, () -> {
+                books.installation().noteCycle(clock.now());
+                measured.set(books.measure(last, unconfirmed));
+            });
+            writer.writeWhole();
         }
-        return summary.write(findings, outcomes, standing, clock.now());
+        return new CycleReport(account.results(), measured.get());
     }
 
-    /** Azure SQL asks for five seconds before the first retry, and up to a minute after that. */
-    static Duration retryWait(List<Problem> problems, int failedRounds) {
-        boolean database = problems.stream().anyMatch(problem -> problem.code() == Code.SQL_UNAVAILABLE);
-        return Duration.ofMillis(Math.min(60_000, (database ? 5000L : 500L) << Math.min(failedRounds - 1, 8)));
+    /** Between cycles: delivers what was released, resumed or is due for another try. */
+    void deliverMeanwhile() {
+        account.run(Task.CYCLE, () -> {
+            if (account.isDue(Task.of(Stage.DELIVER)) && stages.deliverer().hasWork()) {
+                deliver();
+                writer.writeAfresh();
+            }
+        });
     }
 
-    private void round(Runnable prepare, Instant deadline) {
-        if (!shipped) {
-            prepare.run();
-            ship();
+    /** Says whether another round can bring anything further. */
+    private boolean round(Runnable prepare) {
+        List<ReadyTable> ready = capture(prepare);
+        // A table that no live rule reads must not keep a mover waiting.
+        List<ReadyTable> later = ready.stream()
+                .filter(table -> config.readersOf(table.name()).stream().allMatch(RuleConfig::shadow))
+                .toList();
+        ship(ready.stream().filter(table -> !later.contains(table)).toList());
+        confirm();
+        detect();
+        deliver();
+        if (!later.isEmpty()) {
+            ship(later);
+            confirm();
         }
-        String source = requireNonNull(survey).source();
-        findings.attempt("Confirming", () -> stages.confirmer().confirmAll(source, findings));
-        outcomes = stages.detector().judgeAll(source, findings);
-        findings.attempt(
-                "Delivery",
-                () -> stages.deliverer()
-                        .deliverAll(clock.now().isBefore(deadline) ? incompleteTypes() : Set.of(), findings));
-        unconfirmed = stages.confirmer().unconfirmed();
-        // A re-send under a new id that broke off is the shipper's to finish.
-        shipped &= unconfirmed.stream()
-                .noneMatch(shipment ->
-                        shipment.state() == Shipment.State.OPEN && findings.mayPass(Confirmer.subject(shipment)));
-    }
+        Detector.Scope known = requireNonNull(scope);
+        boolean judging = background.advance(
+                config.rules(), account, rules -> stages.detector().judgeAll(rules, known));
 
-    private void ship() {
-        Survey fresh = stages.shipper().survey();
-        // Asked after the survey: should this replica freeze from here on, its writes lose their compare-and-set.
-        stages.store().lease().require(leaseHolder);
-        survey = fresh;
-        CaptureWatch.inspect(stages.config(), fresh, findings);
-        stages.roster().update(fresh.tracked(), leaseHolder);
-        stages.shipper().shipAll(fresh, findings);
-        shipped = stages.config().tables().stream().map(Shipper::subject).noneMatch(findings::mayPass);
-        lintRules(fresh.catalog());
-    }
-
-    private void lintRules(Catalog catalog) {
-        if (stages.config().rules().isEmpty()) {
-            findings.warn("rules", Code.RULE_UNUSED, RuleLint.NO_RULES);
-        }
-        Map<TableName, CapturePlan> plans = stages.config().tables().stream()
-                .filter(table -> !findings.stopped().containsKey(Shipper.subject(table)))
-                .collect(Collectors.toMap(TableConfig::name, catalog::plan));
-        for (RuleConfig rule : stages.config().rules()) {
-            findings.attempt(
-                    Detector.subject(rule),
-                    () -> RuleLint.inspect(rule, plans)
-                            .forEach(warning -> findings.warn(warning, Code.RULE_UNUSED, warning)));
-        }
-    }
-
-    /** Types of which a rule has found some events and may yet find more: the brake must see a bulk change whole. */
-    private Set<String> incompleteTypes() {
-        outcomes.stream()
-                .filter(Detector.Outcome::found)
-                .forEach(outcome -> typesFound.add(outcome.rule().eventType()));
-        return outcomes.stream()
-                .filter(outcome -> !outcome.rule().shadow()
-                        && typesFound.contains(outcome.rule().eventType()))
-                .filter(outcome -> mayJudgeMore(outcome) || !shipped)
-                .map(outcome -> outcome.rule().eventType())
+        unconfirmed = books.shipments().unconfirmed().stream()
+                .filter(shipment -> tableNames.containsKey(shipment.tableId()))
+                .toList();
+        Set<TableName> toSendAgain = unconfirmed.stream()
+                .filter(shipment -> shipment.isDue(clock.now()))
+                .map(shipment -> tableNames.get(shipment.tableId()))
                 .collect(Collectors.toSet());
+        config.tables().stream()
+                .filter(table -> toSendAgain.contains(table.name()) && isShipped(table))
+                .forEach(toShip::add);
+        boolean confirming = !account.isBlocked(Task.of(Stage.CONFIRM))
+                && unconfirmed.stream().anyMatch(shipment -> !shipment.needsSending());
+        return confirming || judging || toShip.stream().anyMatch(this::isDue);
     }
 
-    private boolean mayJudgeMore(Detector.Outcome outcome) {
-        return outcome.waiting() && !isBroken(Detector.subject(outcome.rule())) && !isBroken("Confirming");
+    private List<ReadyTable> capture(Runnable prepare) {
+        List<TableConfig> due = toShip.stream().filter(this::isDue).toList();
+        if (due.isEmpty()) {
+            return List.of();
+        }
+        prepare.run();
+        Survey fresh = stages.surveys().get();
+        // Asked after the survey: should this replica freeze from here on, its writes lose their compare-and-set.
+        lease.require();
+        account.record(CaptureWatch.job(fresh));
+        Map<TableConfig, Capturer.Captured> captured = stages.capturer().captureAll(due, fresh, clock);
+        stages.registry().update(lease.holder());
+        tableNames = books.tableNames();
+        scope = new Detector.Scope(
+                fresh.source(), fresh.plans(config.tables()), fresh.server().minLsn());
+        survey = fresh;
+        background.wake();
+        captured.forEach((table, outcome) -> {
+            account.record(outcome.result());
+            if (outcome.ready() == null) {
+                account.record(new StageResult(
+                        Task.of(Stage.SHIP, table.name()), new Status.Done("Nothing can be shipped yet.")));
+                toShip.removeIf(each -> each.equals(table)
+                        && !account.isBlocked(outcome.result().task()));
+            }
+        });
+        return captured.values().stream()
+                .flatMap(outcome -> Stream.ofNullable(outcome.ready()))
+                .toList();
     }
 
-    private boolean isBroken(String subject) {
-        return findings.stopped().containsKey(subject) && !findings.mayPass(subject);
+    private void ship(List<ReadyTable> tables) {
+        List<StageResult> results = stages.shipper().shipAll(tables);
+        for (int i = 0; i < tables.size(); i++) {
+            TableConfig table = tables.get(i).plan().config();
+            StageResult result = results.get(i);
+            Code code = result.status().blockedBy().map(Problem::code).orElse(null);
+            // A read that cleanup cut short cannot tell how much is gone, but a new look can.
+            StageResult facts = code == Code.GAP || code == Code.CHANGE_TABLE_DAMAGED
+                    ? stages.capturer().preview(table, stages.surveys().get())
+                    : result;
+            account.record(facts.status().blockedBy().isPresent() ? facts : result);
+            if (code == null) {
+                toShip.remove(table);
+            }
+            background.wake();
+        }
     }
 
-    /** Whether asking again can help. Events that were kept back are delivered by the round that ends the wait. */
-    private boolean isWaiting() {
-        boolean confirming = !isBroken("Confirming")
-                && unconfirmed.stream()
-                        .anyMatch(shipment ->
-                                shipment.state() == Shipment.State.SENT && !isBroken(Confirmer.subject(shipment)));
-        return confirming || !incompleteTypes().isEmpty();
+    private void confirm() {
+        if (!unconfirmed.isEmpty()) {
+            background.wake();
+        }
+        account.attempt(
+                Task.of(Stage.CONFIRM),
+                () -> stages.confirmer().confirmAll(requireNonNull(scope).source(), tableNames, books.shipments()));
+    }
+
+    private void detect() {
+        List<RuleConfig> due = config.rules().stream()
+                .filter(rule -> !background.takes(rule) && account.isDue(Task.of(rule)))
+                .toList();
+        account.attempt(Task.of(Stage.DETECT), () -> {
+            List<StageResult> results = new ArrayList<>(stages.detector().judgeAll(due, requireNonNull(scope)));
+            results.forEach(background::note);
+            results.add(Detector.overall(config));
+            return results;
+        });
+    }
+
+    private void deliver() {
+        account.attempt(
+                Task.of(Stage.DELIVER),
+                () -> stages.deliverer()
+                        .deliverAll(rule -> background.takes(rule)
+                                || account.find(Task.of(rule))
+                                        .filter(StageResult::isStalledRule)
+                                        .isPresent()));
+    }
+
+    private boolean isDue(TableConfig table) {
+        return account.isDue(Task.of(Stage.CAPTURE, table.name())) && account.isDue(Task.of(Stage.SHIP, table.name()));
+    }
+
+    private boolean isShipped(TableConfig table) {
+        return Stream.of(Stage.CAPTURE, Stage.SHIP)
+                .allMatch(stage -> account.find(Task.of(stage, table.name()))
+                        .filter(result -> result.status() instanceof Status.Done)
+                        .isPresent());
     }
 }

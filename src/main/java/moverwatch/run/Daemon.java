@@ -1,19 +1,22 @@
 package moverwatch.run;
 
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import moverwatch.base.Findings;
+import moverwatch.base.Counters;
+import moverwatch.base.Deadline;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 import moverwatch.config.Config;
+import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.Status;
+import moverwatch.state.Task;
 import org.jspecify.annotations.Nullable;
 
 /** The loop: a cycle every interval while this replica holds the lease. No failure ends it. */
@@ -21,30 +24,39 @@ public final class Daemon {
     /** How soon a hand-over, a release or a resume is noticed. */
     private static final Duration POLL = Duration.ofSeconds(1);
 
+    private static final Task STANDING_BY = new Task(Stage.CYCLE, "standby");
+
     private final Supplier<Config> configFile;
     private final Function<Config, Stages> assembly;
     private final Runnable prepare;
     private final Lease lease;
+    private final BackgroundRules background;
+    private final Counters counters;
     private final DaemonClock clock;
     private volatile Stages stages;
     private boolean reconfigured = true;
+    private @Nullable Cycle lastCycle;
     private volatile @Nullable CycleReport lastReport;
-    private volatile Instant lastFinished;
+    private volatile Duration lastFinished;
 
     /** {@code prepare} checks that CDC is on and installs whatever of ours is missing. */
-    public Daemon(
+    Daemon(
             Supplier<Config> configFile,
             Function<Config, Stages> assembly,
             Runnable prepare,
             Lease lease,
+            BackgroundRules background,
+            Counters counters,
             DaemonClock clock) {
         this.configFile = configFile;
         this.assembly = assembly;
         this.prepare = prepare;
         this.lease = lease;
+        this.background = background;
+        this.counters = counters;
         this.clock = clock;
         stages = assembly.apply(configFile.get());
-        lastFinished = clock.now();
+        lastFinished = clock.monotonic();
     }
 
     public Config config() {
@@ -55,9 +67,9 @@ public final class Daemon {
         return lastReport;
     }
 
-    /** When a cycle last got to its end, or else when this replica took over. */
-    Instant lastFinished() {
-        return lastFinished;
+    /** Since a cycle last got to its end, or else since this replica took over. */
+    Duration lastCycleAge() {
+        return clock.monotonic().minus(lastFinished);
     }
 
     /** Runs until the clock is stopped. */
@@ -66,19 +78,21 @@ public final class Daemon {
         while (!clock.isStopping()) {
             try {
                 clock.setDeposed(false);
-                Instant due = clock.now().plus(config().interval());
+                Deadline due = Deadline.after(config().interval(), clock);
                 CycleReport report = turn(due, true);
-                // Without a standing the cycle never got going. After an outage the next try need not wait its turn.
-                boolean outage =
-                        report.standing() == null && report.errors().stream().anyMatch(Problem::isPassing);
-                outages = outage ? outages + 1 : 0;
-                if (outage) {
-                    clock.sleep(
-                            Collections.min(List.of(Cycle.retryWait(report.errors(), outages), config().interval())));
+                // Without measurements the cycle never got going. After an outage the next try need not wait its turn.
+                Optional<Problem> outage = report.errors().stream()
+                        .filter(problem -> report.measurements() == null && problem.isPassing())
+                        .findFirst();
+                outages = outage.isPresent() ? outages + 1 : 0;
+                if (outage.isPresent()) {
+                    clock.sleep(Collections.min(
+                            List.of(Account.retryWait(outage.get(), outages, clock), config().interval())));
                 } else if (!report.errors().isEmpty() || lease.isHeld()) {
-                    idleUntil(due, report.standing() != null);
+                    idleUntil(due, report.measurements() != null ? lastCycle : null);
                 }
             } catch (Stopped e) {
+                background.abandon();
                 lastReport = null;
             }
         }
@@ -87,31 +101,38 @@ public final class Daemon {
     /** One cycle, which ends when all is done or after one interval. Throws {@link Stopped} if it is cut short. */
     public CycleReport runOnce() {
         clock.setDeposed(false);
-        return turn(clock.now().plus(config().interval()), false);
+        try {
+            return turn(Deadline.after(config().interval(), clock), false);
+        } finally {
+            background.abandon();
+        }
     }
 
-    private CycleReport turn(Instant deadline, boolean restartClock) {
-        var findings = new Findings(clock);
-        reload(findings);
+    private CycleReport turn(Deadline deadline, boolean restartClock) {
+        var account = new Account(clock);
+        reload(account);
         lease.resize(config().lease());
         // After a freeze between cycles, this is how the replica learns that it must stand by.
         lease.renewIfDue();
         boolean wasHeld = lease.isHeld();
-        var remaining = new ArrayList<String>();
-        if (!findings.attempt(Cycle.SUBJECT, () -> awaitLease(deadline, remaining)) || !lease.isHeld()) {
-            findings.stopped().forEach((subject, problem) -> remaining.add(subject + " (" + problem.code() + ")"));
-            return remember(new CycleReport(clock.now(), findings.errors(), remaining, findings.codes(), null));
+        if (!account.run(Task.CYCLE, () -> awaitLease(deadline, account)) || !lease.isHeld()) {
+            return remember(new CycleReport(account.results(), null));
         }
-        Instant end = restartClock && !wasHeld ? clock.now().plus(config().interval()) : deadline;
         var prepared = new AtomicBoolean(!wasHeld);
-        return remember(
-                new Cycle(stages, clock, lease.holder(), findings).run(() -> begin(prepared.getAndSet(false)), end));
+        var summary = new Summary(counters, clock);
+        var cycle = new Cycle(stages, account, lease, background, clock);
+        lastCycle = cycle;
+        CycleReport report = cycle.run(
+                () -> begin(prepared.getAndSet(false)),
+                restartClock && !wasHeld ? Deadline.after(config().interval(), clock) : deadline);
+        summary.write(report);
+        return remember(report);
     }
 
     private CycleReport remember(CycleReport report) {
         lastReport = report;
-        if (report.standing() != null) {
-            lastFinished = report.finished();
+        if (report.measurements() != null) {
+            lastFinished = clock.monotonic();
         }
         return report;
     }
@@ -126,7 +147,7 @@ public final class Daemon {
         }
     }
 
-    private void awaitLease(Instant deadline, List<String> remaining) {
+    private void awaitLease(Deadline deadline, Account account) {
         if (lease.isHeld()) {
             return;
         }
@@ -134,43 +155,46 @@ public final class Daemon {
         if (lease.claim()) {
             return;
         }
-        String holder = lease.describeHolder();
-        Log.info("Standing by: " + holder + ".");
+        Log.info("Standing by: " + lease.describeHolder() + ".");
         do {
-            if (!clock.now().isBefore(deadline)) {
-                remaining.add("everything, as " + lease.describeHolder());
+            if (deadline.hasPassed()) {
+                account.record(new StageResult(
+                        STANDING_BY,
+                        new Status.Waiting(Status.Reason.LEASE, "everything, as " + lease.describeHolder())));
                 return;
             }
             clock.sleep(Collections.min(List.of(POLL, config().lease().dividedBy(5))));
         } while (!lease.claim());
         // The wait may have been long.
-        reload(new Findings());
-        lastFinished = clock.now();
+        reload(account);
+        lastFinished = clock.monotonic();
     }
 
     /** A mounted ConfigMap changes under us. A broken edit must not stop what was working. */
-    private void reload(Findings findings) {
-        try {
+    private void reload(Account account) {
+        StageResult result = StageResult.of(Task.CONFIG, warnings -> {
             Config config = configFile.get();
             if (!config.equals(config())) {
                 stages = assembly.apply(config);
                 reconfigured = true;
                 Log.info("The config has changed, and is now in use.");
             }
-        } catch (Stopped e) {
-            throw e;
-        } catch (RuntimeException failure) {
-            Problem e = Problem.of(failure);
-            findings.alarm("config", new Problem(e.code(), e.getMessage() + " The last good config stays in use."));
-        }
+            return Status.done();
+        });
+        account.record(result.status()
+                .blockedBy()
+                .map(e -> new StageResult(
+                        Task.CONFIG,
+                        new Status.Blocked(new Problem(
+                                e.code(), e.getMessage() + " The last good config stays in use.", e.getCause()))))
+                .orElse(result));
     }
 
-    private void idleUntil(Instant due, boolean deliver) {
-        var findings = new Findings(clock);
-        while (clock.now().isBefore(due)) {
-            clock.sleep(Collections.min(List.of(POLL, Duration.between(clock.now(), due))));
-            if (deliver && clock.now().isBefore(due)) {
-                findings.attempt("Delivery", () -> stages.deliverer().deliverAll(Set.of(), findings));
+    private void idleUntil(Deadline due, @Nullable Cycle cycle) {
+        while (!due.hasPassed()) {
+            due.sleepAtMost(POLL);
+            if (cycle != null && !due.hasPassed()) {
+                cycle.deliverMeanwhile();
             }
         }
     }

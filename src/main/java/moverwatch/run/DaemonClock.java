@@ -3,6 +3,7 @@ package moverwatch.run;
 import java.time.Duration;
 import java.time.Instant;
 import moverwatch.base.Clock;
+import moverwatch.base.Deadline;
 import moverwatch.base.Stopped;
 
 /** The daemon's clock: it shows that the loop is alive, and ends the work at a stop or when the lease is lost. */
@@ -13,18 +14,28 @@ public final class DaemonClock implements Clock {
     private static final Duration SLICE = Duration.ofSeconds(1);
 
     private final Clock time;
-    private volatile Instant lastTick;
+    private volatile Deadline frozen;
     private volatile boolean stopping;
     private volatile boolean deposed;
 
     public DaemonClock(Clock time) {
         this.time = time;
-        lastTick = time.now();
+        frozen = Deadline.after(FROZEN_AFTER, time);
     }
 
     @Override
     public Instant now() {
         return time.now();
+    }
+
+    @Override
+    public Duration monotonic() {
+        return time.monotonic();
+    }
+
+    @Override
+    public double jitter() {
+        return time.jitter();
     }
 
     @Override
@@ -38,7 +49,7 @@ public final class DaemonClock implements Clock {
 
     @Override
     public void keepAlive() {
-        lastTick = time.now();
+        frozen = Deadline.after(FROZEN_AFTER, time);
         time.keepAlive();
         if (stopping || deposed) {
             throw new Stopped();
@@ -46,7 +57,7 @@ public final class DaemonClock implements Clock {
     }
 
     public boolean isAlive() {
-        return time.now().isBefore(lastTick.plus(FROZEN_AFTER));
+        return !frozen.hasPassed();
     }
 
     public boolean isStopping() {

@@ -27,6 +27,11 @@ public final class Lease {
         return holder;
     }
 
+    /** Fails if another replica has had the lease since this one took it. */
+    void require() {
+        table.require(holder);
+    }
+
     public boolean isHeld() {
         return held;
     }
@@ -77,7 +82,10 @@ public final class Lease {
             try {
                 table.release(holder);
             } catch (Problem e) {
-                Log.warn(e.code(), "The lease could not be handed over, and lapses by itself. " + e.getMessage());
+                Log.warn(new Problem(
+                        e.code(),
+                        "The lease could not be handed over, and lapses by itself. " + e.getMessage(),
+                        e.getCause()));
             }
         }
     }

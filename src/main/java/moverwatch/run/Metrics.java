@@ -1,74 +1,108 @@
 package moverwatch.run;
 
 import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.Comparator;
-import java.util.Objects;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongSupplier;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import moverwatch.base.Clock;
+import moverwatch.base.Code;
 import moverwatch.state.EventState;
-import moverwatch.state.Shipment;
+import org.jspecify.annotations.Nullable;
 
-/** Prometheus metrics, from the last cycle's report: a scrape never touches the database. */
-public record Metrics(Daemon daemon, Lease lease, LongSupplier bytesSent, Clock clock) {
+/** Prometheus metrics, from the last cycle's account: a scrape never touches the database. */
+public final class Metrics {
+    private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final Map<MultiGauge, Supplier<Map<Tags, ? extends Number>>> gauges = new LinkedHashMap<>();
+    private final Daemon daemon;
+    private final Lease lease;
 
-    /** A registry for each scrape, so that no series outlives its table, its problem or this replica's lease. */
-    public String scrape() {
-        var registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-        try {
-            FunctionCounter.builder("moverwatch.sent.bytes", bytesSent, source -> (double) source.getAsLong())
-                    .register(registry);
-            gauge(registry, "leader", Tags.empty(), lease.isHeld() ? 1 : 0);
-            seconds(registry, "interval", Tags.empty(), daemon.config().interval());
-            CycleReport report = daemon.lastReport();
-            if (report != null) {
-                report.codes().forEach(code -> gauge(registry, "problem", Tags.of("code", code.name()), 1));
-            }
-            if (lease.isHeld()) {
-                seconds(registry, "last.cycle.age", Tags.empty(), Duration.between(daemon.lastFinished(), clock.now()));
-                if (report != null && report.standing() != null) {
-                    standing(registry, report.standing());
-                }
-            }
-            return registry.scrape();
-        } finally {
-            registry.close();
-        }
+    /** The registry holds what a counter reads only weakly. */
+    private final LongSupplier bytesSent;
+
+    public Metrics(Daemon daemon, Lease lease, LongSupplier bytesSent, Clock clock) {
+        this.daemon = daemon;
+        this.lease = lease;
+        this.bytesSent = bytesSent;
+        FunctionCounter.builder("moverwatch.sent.bytes", this.bytesSent, source -> (double) source.getAsLong())
+                .register(registry);
+        gauge("leader", () -> one(lease.isHeld() ? 1 : 0));
+        gauge("interval.seconds", () -> one(seconds(daemon.config().interval())));
+        gauge("problem", () -> each("code", report().map(CycleReport::codes).orElse(Set.of()), code -> 1));
+        gauge("last.cycle.age.seconds", () -> lease.isHeld() ? one(seconds(daemon.lastCycleAge())) : Map.of());
+        measured(
+                "table.lag.seconds",
+                figures -> each(
+                        "table",
+                        figures.lag().keySet(),
+                        table -> seconds(figures.lag().get(table))));
+        measured("capture.age.seconds", figures -> one(seconds(figures.server().captureAge())));
+        measured(
+                "cdc.retention.seconds", figures -> one(seconds(figures.server().retention())));
+        measured(
+                "oldest.unconfirmed.age.seconds",
+                figures -> one(figures.unconfirmed().stream()
+                        .mapToDouble(shipment ->
+                                seconds(Duration.between(shipment.sending().createdAt(), clock.now())))
+                        .max()
+                        .orElse(0)));
+        measured(
+                "paused",
+                figures -> one(
+                        report().filter(report -> report.codes().contains(Code.PAUSED))
+                                        .isPresent()
+                                ? 1
+                                : 0));
+        measured("events", figures -> each("state", List.of(EventState.values()), figures::events));
     }
 
-    private void standing(PrometheusMeterRegistry registry, Standing standing) {
-        standing.lag().forEach((table, lag) -> seconds(registry, "table.lag", Tags.of("table", table.toString()), lag));
-        seconds(
-                registry,
-                "capture.age",
-                Tags.empty(),
-                Objects.requireNonNullElse(standing.server().captureAge(), Duration.ZERO));
-        seconds(registry, "cdc.retention", Tags.empty(), standing.server().retention());
-        Instant oldest = standing.unconfirmed().stream()
-                .map(Shipment::createdAt)
-                .min(Comparator.naturalOrder())
-                .orElse(null);
-        seconds(
-                registry,
-                "oldest.unconfirmed.age",
-                Tags.empty(),
-                oldest == null ? Duration.ZERO : Duration.between(oldest, clock.now()));
-        gauge(registry, "paused", Tags.empty(), standing.paused() ? 1 : 0);
-        for (EventState state : EventState.values()) {
-            gauge(registry, "events", Tags.of("state", state.toString()), (double) standing.events(state));
-        }
+    /** No series outlives its table, its problem or this replica's lease. */
+    public synchronized String scrape() {
+        gauges.forEach((gauge, series) -> gauge.register(
+                series.get().entrySet().stream()
+                        .<MultiGauge.Row<?>>map(row -> MultiGauge.Row.of(row.getKey(), row.getValue()))
+                        .toList(),
+                true));
+        return registry.scrape();
     }
 
-    private static void seconds(PrometheusMeterRegistry registry, String name, Tags tags, Duration value) {
-        gauge(registry, name + ".seconds", tags, value.toMillis() / 1000.0);
+    private Optional<CycleReport> report() {
+        return Optional.ofNullable(daemon.lastReport());
     }
 
-    private static void gauge(PrometheusMeterRegistry registry, String name, Tags tags, double value) {
-        Gauge.builder("moverwatch." + name, () -> value).tags(tags).register(registry);
+    private void gauge(String name, Supplier<Map<Tags, ? extends Number>> series) {
+        gauges.put(MultiGauge.builder("moverwatch." + name).register(registry), series);
+    }
+
+    private void measured(String name, Function<Measurements, Map<Tags, Number>> series) {
+        gauge(
+                name,
+                () -> report().filter(report -> lease.isHeld())
+                        .map(CycleReport::measurements)
+                        .map(series)
+                        .orElse(Map.of()));
+    }
+
+    private static Map<Tags, Number> one(Number value) {
+        return Map.of(Tags.empty(), value);
+    }
+
+    private static <T> Map<Tags, Number> each(String label, Collection<T> items, Function<T, Number> value) {
+        return items.stream().collect(Collectors.toMap(item -> Tags.of(label, item.toString()), value));
+    }
+
+    private static double seconds(@Nullable Duration span) {
+        return span == null ? 0 : span.toMillis() / 1000.0;
     }
 }

@@ -2,53 +2,68 @@ package moverwatch.run;
 
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.cdc.ServerFacts;
-import moverwatch.change.Lsn;
+import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.state.Events;
+import moverwatch.state.Positions;
 import moverwatch.state.RuleProgress;
-import moverwatch.state.Store;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
 import moverwatch.state.TrackedTable;
+import moverwatch.state.TrackedTables;
 
 /** Keeps our own tables bounded. */
-final class Pruning {
+record Pruning(
+        Config config, TrackedTables tables, Shipments shipments, RuleProgress progress, Events events, Clock clock) {
     /** Long enough to answer why someone was reviewed last quarter. */
     private static final Duration EVENTS_KEPT = Duration.ofDays(90);
 
+    /** Until then a rule that has left keeps shipments and event keys from being pruned, so that it can return. */
+    private static final Duration LEFT_RULES_KEPT = Duration.ofDays(90);
+
     private static final Duration SHIPMENTS_KEPT = Duration.ofDays(1);
 
-    private Pruning() {}
-
-    static void run(Stages stages, ServerFacts server, Clock clock) {
-        Store store = stages.store();
-        Lsn judged = RuleProgress.lowest(store.rules().all());
-        store.shipments().prune(judged, lookedBackTo(stages, clock.now()).minus(SHIPMENTS_KEPT), clock);
+    void run(ServerFacts server) {
+        Instant leftBefore = clock.now().minus(LEFT_RULES_KEPT);
+        Positions positions = progress.positions();
+        if (positions.all().stream()
+                .map(Positions.Position::leftAt)
+                .anyMatch(left -> left != null && left.isBefore(leftBefore))) {
+            progress.prune(leftBefore);
+            positions = progress.positions();
+        }
+        shipments.prune(lookedBackTo(positions).minus(SHIPMENTS_KEPT), clock);
         // A key is needed for as long as its change can be replayed from CDC or judged from the workspace.
-        store.events().prune(server.minLsn().min(judged), clock.now().minus(EVENTS_KEPT), clock);
+        events.prune(server.minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
     }
 
     /** A lookback counts from the oldest change that its rule has yet to judge, which after an outage is long ago. */
-    private static Instant lookedBackTo(Stages stages, Instant now) {
-        Store store = stages.store();
-        Instant earliest = now;
-        for (RuleConfig rule : stages.config().rules()) {
-            RuleProgress.Position position =
-                    rule.lookback().isZero() ? null : store.rules().all().get(rule.name());
-            if (position != null) {
-                Stream<Instant> unjudged = Stream.concat(
-                        store.shipments().after(position.progress()).stream()
-                                .map(shipment -> shipment.contents().firstCommit()),
-                        TrackedTable.of(rule, store.tables().all()).stream()
-                                .flatMap(table -> Stream.ofNullable(table.checkpointTime())));
-                Instant needed =
-                        unjudged.min(Comparator.naturalOrder()).orElse(now).minus(rule.lookback());
-                earliest = Collections.min(List.of(earliest, needed));
-            }
+    private Instant lookedBackTo(Positions positions) {
+        Instant now = clock.now();
+        List<RuleConfig> rules = config.rules().stream()
+                .filter(rule -> !rule.lookback().isZero())
+                .toList();
+        if (rules.isEmpty()) {
+            return now;
         }
-        return earliest;
+        List<Shipment> ahead = shipments.after(positions.lowestInUse());
+        List<TrackedTable> tracked = tables.all();
+        return rules.stream()
+                .flatMap(rule -> Stream.of(
+                                Stream.of(now),
+                                positions.unjudged(rule, ahead).stream()
+                                        .map(shipment -> shipment.contents().firstCommit()),
+                                TrackedTable.of(rule, tracked).stream()
+                                        .flatMap(table -> Stream.ofNullable(table.checkpointTime())))
+                        .flatMap(Function.identity())
+                        .map(time -> time.minus(rule.lookback())))
+                .min(Comparator.naturalOrder())
+                .orElse(now);
     }
 }

@@ -1,19 +1,23 @@
 package moverwatch.run;
 
+import java.util.function.Supplier;
+import moverwatch.capture.Capturer;
+import moverwatch.capture.Survey;
 import moverwatch.config.Config;
+import moverwatch.confirm.Confirmer;
 import moverwatch.deliver.Deliverer;
 import moverwatch.detect.Detector;
-import moverwatch.detect.Roster;
-import moverwatch.ship.Confirmer;
+import moverwatch.detect.RuleRegistry;
 import moverwatch.ship.Shipper;
-import moverwatch.state.Store;
 
-/** The stages, built for one config. */
-public record Stages(
+/** The stages in their order, built for one config. */
+record Stages(
         Config config,
-        Store store,
-        Roster roster,
+        Supplier<Survey> surveys,
+        Capturer capturer,
+        RuleRegistry registry,
         Shipper shipper,
         Confirmer confirmer,
         Detector detector,
-        Deliverer deliverer) {}
+        Deliverer deliverer,
+        Bookkeeping bookkeeping) {}

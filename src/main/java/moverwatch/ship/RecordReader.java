@@ -12,6 +12,8 @@ import moverwatch.cdc.RunMode;
 import moverwatch.change.Change;
 import moverwatch.change.Condenser;
 import moverwatch.change.LsnRange;
+import moverwatch.record.RecordSink;
+import moverwatch.record.RecordWriter;
 import moverwatch.state.Shipment;
 import org.jspecify.annotations.Nullable;
 
@@ -22,8 +24,8 @@ public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Clock cl
 
     private static final int CHANGES_PER_TICK = 1024;
 
-    public Feed feed(String source, int tableId, CapturePlan plan) {
-        return new Feed(source, tableId, plan, hashKey.get());
+    public RecordFormat format(String source, int tableId, CapturePlan plan) {
+        return new RecordFormat(source, tableId, plan, hashKey.get());
     }
 
     /** The range as shipments of whole transactions, leaving out segments without changes. */
@@ -47,18 +49,18 @@ public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Clock cl
     }
 
     public Shipment.Contents read(
-            Feed feed,
+            RecordFormat format,
             CapturePlan.Segment segment,
             RunMode mode,
             String shipmentId,
             Progress progress,
             RecordSink sink) {
-        var condenser = new Condenser(feed.hashKey());
+        var condenser = new Condenser(format.hashKey());
         var envelope = new RecordWriter.Envelope(
-                feed.source(), feed.tableId(), feed.plan().name(), shipmentId, clock.now());
-        var writer = new RecordWriter(envelope, feed.plan().layout(segment.instance()), condenser);
+                format.source(), format.tableId(), format.plan().name(), shipmentId, clock.now());
+        var writer = new RecordWriter(envelope, format.plan().layout(segment.instance()), condenser);
         var tally = new Tally(progress, envelope.sentAt());
-        cdc.read(feed.plan(), segment, mode, condenser, clock::keepAlive, change -> {
+        cdc.read(format.plan(), segment, mode, condenser, clock::keepAlive, change -> {
             writer.write(change, sink);
             tally.add(change);
         });

@@ -1,26 +1,87 @@
 package moverwatch.ship;
 
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Objects;
+import java.util.random.RandomGenerator;
+import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Counters;
+import moverwatch.base.Digest;
+import moverwatch.base.Log;
+import moverwatch.base.Problem;
 import moverwatch.base.Progress;
+import moverwatch.base.Text;
+import moverwatch.cdc.CaptureInstance;
 import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.Cdc;
 import moverwatch.cdc.RunMode;
+import moverwatch.change.Lsn;
 import moverwatch.state.Shipment;
+import moverwatch.state.ShipmentLog;
 import moverwatch.workspace.Upload;
 import moverwatch.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
 
-/** Uploads records while they are being read. */
-public record Sender(RecordReader reader, Workspace workspace) {
-    public Clock clock() {
-        return reader.clock();
+/** Sends one shipment: reads its range from CDC, and uploads the records while they are being read. */
+public record Sender(
+        RecordReader reader,
+        Workspace workspace,
+        Backoff resends,
+        Counters counters,
+        Clock clock,
+        RandomGenerator random) {
+
+    /** A new shipment for a run of transactions, not stored yet. */
+    public Shipment open(RecordFormat format, Cdc.Cut cut, Lsn cycleStart, @Nullable Instant notBefore) {
+        Instant now = clock.now();
+        return Shipment.open(
+                        format.tableId(),
+                        cut.segment().range(),
+                        cycleStart,
+                        cut.rows(),
+                        Objects.requireNonNullElse(notBefore, now),
+                        now)
+                .shaped(Digest.randomId(random), format.shape(cut.segment().instance()));
     }
 
-    /** Returns once the workspace has taken every record, which does not yet mean that it has kept them. */
-    public Shipment.Contents send(
-            Feed feed, CapturePlan.Segment segment, RunMode mode, String shipmentId, Progress progress) {
+    /**
+     * Returns the shipment as sent, for the caller to store, once the workspace has taken every record. That does not yet
+     * mean that it has kept them.
+     */
+    public Shipment send(RecordFormat format, Shipment stored, RunMode mode, Progress progress, ShipmentLog log) {
+        CaptureInstance instance =
+                format.plan().instanceAt(stored.range().from()).orElseThrow();
+        String shape = format.shape(instance);
+        Shipment shipment =
+                shape.equals(stored.shape()) ? stored : log.save(stored.shaped(Digest.randomId(random), shape));
+        var segment = new CapturePlan.Segment(instance, shipment.range());
+        long billedBefore = workspace.bytesSent();
+        Shipment.Contents contents;
         try (Upload upload = workspace.upload()) {
-            Shipment.Contents contents = reader.read(feed, segment, mode, shipmentId, progress, upload::add);
+            contents = reader.read(format, segment, mode, shipment.id(), progress, upload::add);
             upload.finish();
-            return contents;
+        } catch (Problem e) {
+            if (workspace.bytesSent() > billedBefore) {
+                log.save(postponed(shipment));
+            }
+            throw e;
         }
+        counters.shipped().add(contents.changes());
+        if (shipment.state() == Shipment.State.SENT) {
+            Log.warn(
+                    Code.SHIPMENT_SHORT,
+                    "The workspace has not shown all " + Text.count(contents.changes(), "change") + " of shipment "
+                            + shipment.id() + ", so it was sent again from " + format + ".");
+        }
+        return shipment.sent(contents, clock.now());
+    }
+
+    /** Azure bills the part that it took at every attempt. One more follows at once, and the others ever later. */
+    private Shipment postponed(Shipment shipment) {
+        int attempts = shipment.sending().attempts() + 1;
+        return shipment.dueAt(
+                clock.now().plus(attempts == 1 ? Duration.ZERO : resends.after(attempts - 1, clock)), attempts);
     }
 }

@@ -1,21 +1,20 @@
 package moverwatch.state;
 
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import moverwatch.base.Text;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.Nested;
 
 /** What operators decide, each stored in the transaction that carries it out. */
 public final class Decisions {
     /** A decision on record. */
-    public record Entry(String command, String detail, Decision decision) {}
+    public record Entry(
+            String command, String detail, @Nested Decision decision) {}
 
     private final Database database;
 
-    Decisions(Database database) {
+    public Decisions(Database database) {
         this.database = database;
     }
 
@@ -48,14 +47,8 @@ public final class Decisions {
 
     /** The latest first. */
     public List<Entry> latest(int count) {
-        return database.with(handle -> handle.createQuery(
-                        "SELECT TOP " + count + " * FROM dbo.ChangeStreaming_Decisions ORDER BY DecisionId DESC")
-                .map((row, context) -> new Entry(row.getString("Command"), row.getString("Detail"), read(row)))
-                .list());
-    }
-
-    static Decision read(ResultSet row) throws SQLException {
-        return new Decision(row.getString("DecidedBy"), row.getString("Reason"), Rows.utc(row, "DecidedAt"));
+        return database.select(
+                Entry.class, "SELECT TOP " + count + " * FROM dbo.ChangeStreaming_Decisions ORDER BY DecisionId DESC");
     }
 
     static int record(Handle transaction, String command, String detail, Decision decision) {

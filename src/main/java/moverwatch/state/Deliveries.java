@@ -4,46 +4,56 @@ import java.time.Instant;
 import java.util.List;
 import java.util.function.BiConsumer;
 import moverwatch.base.Text;
+import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jdbi.v3.core.statement.SqlStatement;
 
 /** Events on their way to the inbox. */
 public final class Deliveries {
     private static final String DUE = "(State = 'pending' OR (State = 'failed' AND RetryAt <= :now))";
-    private static final String IN_LOT = DUE
-            + " AND EventType = :eventType AND EventId BETWEEN :firstId AND :lastId"
+    private static final String IN_RANGE = DUE
+            + " AND EventType = :eventType AND EventId BETWEEN :firstId AND :lastId AND CommitLsn < :before"
             + " AND CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END = :released";
 
-    /** The due events of one type between two ids. Those that an operator released are a lot of their own. */
-    public record Lot(String eventType, boolean released, long firstId, long lastId, long size) {
-        public Lot part(long first, long last) {
-            return new Lot(eventType, released, first, last, last - first + 1);
-        }
-    }
-
     /** An event that is due, and how often the inbox has rejected it. */
-    public record Due(long id, int attempts) {}
+    public record Due(@ColumnName("EventId") long id, int attempts) {}
 
     /** What the inbox needs of an event. */
-    public record Payload(String subject, String json) {}
+    public record Payload(
+            String subject, @ColumnName("EventJson") String json) {}
+
+    /** The newest change for which a rule has a due event. */
+    public record Newest(String ruleName, Lsn commitLsn) {}
 
     private final Database database;
 
-    Deliveries(Database database) {
+    public Deliveries(Database database) {
         this.database = database;
     }
 
-    public List<Lot> lots(Instant now) {
-        return database.with(handle -> handle.createQuery(
-                        "SELECT EventType, Released, MIN(EventId), MAX(EventId), COUNT(*) FROM ("
-                                + "SELECT EventType, EventId, CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END AS Released"
-                                + " FROM dbo.ChangeStreaming_Events WHERE " + DUE
-                                + ") due GROUP BY EventType, Released")
+    /** For each event type, as far as their changes were committed before an LSN. */
+    public List<DueEvents> due(Lsn before, Instant now) {
+        return database.with(handle -> handle.createQuery("""
+            SELECT EventType, Released, MIN(EventId) AS FirstId, MAX(EventId) AS LastId, COUNT(*) AS Size,
+                CAST(:before AS varbinary(10)) AS Before
+            FROM (SELECT EventType, EventId, CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END AS Released
+                  FROM dbo.ChangeStreaming_Events WHERE %s AND CommitLsn < :before) due
+            GROUP BY EventType, Released ORDER BY EventType, Released""".formatted(DUE))
+                .bind("before", before)
                 .bind("now", now)
-                .map((row, context) ->
-                        new Lot(row.getString(1), row.getInt(2) == 1, row.getLong(3), row.getLong(4), row.getLong(5)))
+                .map(ConstructorMapper.of(DueEvents.class))
+                .list());
+    }
+
+    public List<Newest> newest(DueEvents events, Instant now) {
+        String query = "SELECT RuleName, MAX(CommitLsn) AS CommitLsn FROM dbo.ChangeStreaming_Events WHERE " + IN_RANGE
+                + " GROUP BY RuleName";
+        return database.with(handle -> bind(handle.createQuery(query), events, now)
+                .map(ConstructorMapper.of(Newest.class))
                 .list());
     }
 
@@ -55,46 +65,46 @@ public final class Deliveries {
                         WHERE State IN ('raised', 'held') AND StateSince > ? AND EventType = ? AND DecisionId IS NULL""", since, eventType).mapTo(Long.class).one());
     }
 
-    public int hold(Lot lot, Instant now) {
+    public int hold(DueEvents events, Instant now) {
         return database.with(handle -> bind(
                         handle.createUpdate(
                                 "UPDATE dbo.ChangeStreaming_Events SET State = 'held', StateSince = :now WHERE "
-                                        + IN_LOT),
-                        lot,
+                                        + IN_RANGE),
+                        events,
                         now)
                 .execute());
     }
 
-    public List<Due> first(int count, Lot lot, Instant now) {
+    public List<Due> first(int count, DueEvents events, Instant now) {
         return database.with(handle -> bind(
                         handle.createQuery(
                                 "SELECT TOP " + count + " EventId, Attempts FROM dbo.ChangeStreaming_Events WHERE "
-                                        + IN_LOT + " ORDER BY EventId"),
-                        lot,
+                                        + IN_RANGE + " ORDER BY EventId"),
+                        events,
                         now)
-                .map((row, context) -> new Due(row.getLong(1), row.getInt(2)))
+                .map(ConstructorMapper.of(Due.class))
                 .list());
     }
 
     /**
-     * In one transaction, marks the lot's events raised if they still wait, and hands exactly those to the inbox.
+     * In one transaction, marks the events raised if they still wait, and hands exactly those to the inbox.
      *
      * @param delivery a random number that tells this transaction's rows from any other's
      */
-    public int raise(Lot lot, long delivery, Instant now, BiConsumer<Handle, List<Payload>> inbox) {
+    public int raise(DueEvents events, long delivery, Instant now, BiConsumer<Handle, List<Payload>> inbox) {
         return database.inTransaction(handle -> {
             bind(
                             handle.createUpdate("UPDATE dbo.ChangeStreaming_Events"
                                     + " SET State = 'raised', StateSince = :now, Delivery = :delivery, Failure = NULL WHERE "
-                                    + IN_LOT),
-                            lot,
+                                    + IN_RANGE),
+                            events,
                             now)
                     .bind("delivery", delivery)
                     .execute();
             List<Payload> claimed = handle.select("""
                             SELECT Subject, EventJson FROM dbo.ChangeStreaming_Events
-                            WHERE EventId BETWEEN ? AND ? AND Delivery = ? ORDER BY EventId""", lot.firstId(), lot.lastId(), delivery)
-                    .map((row, context) -> new Payload(row.getString(1), row.getString(2)))
+                            WHERE EventId BETWEEN ? AND ? AND Delivery = ? ORDER BY EventId""", events.firstId(), events.lastId(), delivery)
+                    .map(ConstructorMapper.of(Payload.class))
                     .list();
             inbox.accept(handle, claimed);
             return claimed.size();
@@ -128,12 +138,13 @@ public final class Deliveries {
         });
     }
 
-    private static <S extends SqlStatement<S>> S bind(S statement, Lot lot, Instant now) {
+    private static <S extends SqlStatement<S>> S bind(S statement, DueEvents events, Instant now) {
         return statement
-                .bind("eventType", lot.eventType())
-                .bind("released", lot.released() ? 1 : 0)
-                .bind("firstId", lot.firstId())
-                .bind("lastId", lot.lastId())
+                .bind("eventType", events.eventType())
+                .bind("released", events.released() ? 1 : 0)
+                .bind("firstId", events.firstId())
+                .bind("lastId", events.lastId())
+                .bind("before", events.before())
                 .bind("now", now);
     }
 }

@@ -5,7 +5,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
+import org.jdbi.v3.core.mapper.reflect.ColumnName;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 import org.jspecify.annotations.Nullable;
 
 /** Events as operators see them. */
@@ -22,72 +23,66 @@ public final class EventReports {
 
     /** One event, with the release or discard that it had, if any. */
     public record Event(
-            long id,
+            @ColumnName("EventId") long id,
             EventState state,
-            Instant since,
+            @ColumnName("StateSince") Instant since,
             String eventType,
             String subject,
-            String rule,
+            @ColumnName("RuleName") String rule,
             String changeId,
-            String group,
+            @ColumnName("GroupId") String group,
             String oldValue,
             String newValue,
             @Nullable String failure,
-            @Nullable Decision decision) {}
+            @Nullable String decidedBy,
+            @Nullable String reason) {}
+
+    /** How many events of a type are in a state. */
+    public record Count(String eventType, EventState state, long events) {}
+
+    private static final String COUNTS = "SELECT EventType, State, COUNT(*) AS Events FROM dbo.ChangeStreaming_Events"
+            + " %s GROUP BY EventType, State ORDER BY EventType";
 
     private final Database database;
 
-    EventReports(Database database) {
+    public EventReports(Database database) {
         this.database = database;
     }
 
+    /** A state without events is left out. */
     public Map<EventState, Long> counts() {
         Map<EventState, Long> counts = new EnumMap<>(EventState.class);
-        database.use(handle -> handle.createQuery(
-                        "SELECT State, COUNT(*) FROM dbo.ChangeStreaming_Events GROUP BY State")
-                .map((row, context) -> Map.entry(EventState.of(row.getString(1)), row.getLong(2)))
-                .forEach(count -> counts.put(count.getKey(), count.getValue())));
+        database.select(Count.class, COUNTS.formatted(""))
+                .forEach(count -> counts.merge(count.state(), count.events(), Long::sum));
         return counts;
+    }
+
+    /** Of those that have yet to reach the inbox. */
+    public List<Count> waiting() {
+        return database.select(Count.class, COUNTS.formatted("WHERE State IN ('pending', 'held', 'failed')"));
     }
 
     /** The largest first. */
     public List<Group> groups(EventFilter filter, int limit) {
-        return database.with(handle -> filter.bind(handle.createQuery("SELECT TOP " + limit
-                        + " GroupId, State, MIN(EventType), MIN(OldValue), MIN(NewValue), COUNT(*), MIN(StateSince) AS Since"
-                        + " FROM dbo.ChangeStreaming_Events WHERE " + filter.condition()
-                        + " GROUP BY GroupId, State ORDER BY COUNT(*) DESC, GroupId"))
-                .map((row, context) -> new Group(
-                        row.getString(1),
-                        EventState.of(row.getString(2)),
-                        row.getString(3),
-                        row.getString(4),
-                        row.getString(5),
-                        row.getLong(6),
-                        Rows.utc(row, "Since")))
-                .list());
+        return select(Group.class, filter, """
+                SELECT TOP %s GroupId AS Id, State, MIN(EventType) AS EventType, MIN(OldValue) AS OldValue,
+                    MIN(NewValue) AS NewValue, COUNT(*) AS Events, MIN(StateSince) AS Since
+                FROM dbo.ChangeStreaming_Events WHERE %s
+                GROUP BY GroupId, State ORDER BY COUNT(*) DESC, GroupId""".formatted(limit, filter.condition()));
     }
 
     /** The newest first. */
     public List<Event> events(EventFilter filter, int limit) {
-        return database.with(handle -> filter.bind(handle.createQuery("SELECT TOP " + limit
-                        + " EventId, State, StateSince, EventType, Subject, RuleName, ChangeId, GroupId, OldValue, NewValue, Failure,"
-                        + " DecidedBy, Reason, DecidedAt FROM dbo.ChangeStreaming_Events e"
-                        + " LEFT JOIN dbo.ChangeStreaming_Decisions d ON d.DecisionId = e.DecisionId WHERE "
-                        + filter.condition()
-                        + " ORDER BY EventId DESC"))
-                .map((row, context) -> new Event(
-                        row.getLong("EventId"),
-                        EventState.of(row.getString("State")),
-                        Rows.utc(row, "StateSince"),
-                        row.getString("EventType"),
-                        row.getString("Subject"),
-                        row.getString("RuleName"),
-                        row.getString("ChangeId"),
-                        row.getString("GroupId"),
-                        row.getString("OldValue"),
-                        row.getString("NewValue"),
-                        row.getString("Failure"),
-                        row.getString("DecidedBy") == null ? null : Decisions.read(row)))
+        return select(Event.class, filter, """
+                SELECT TOP %s EventId, State, StateSince, EventType, Subject, RuleName, ChangeId, GroupId, OldValue,
+                    NewValue, Failure, DecidedBy, Reason
+                FROM dbo.ChangeStreaming_Events e LEFT JOIN dbo.ChangeStreaming_Decisions d ON d.DecisionId = e.DecisionId
+                WHERE %s ORDER BY EventId DESC""".formatted(limit, filter.condition()));
+    }
+
+    private <T> List<T> select(Class<T> type, EventFilter filter, String query) {
+        return database.with(handle -> filter.bind(handle.createQuery(query))
+                .map(ConstructorMapper.of(type))
                 .list());
     }
 }

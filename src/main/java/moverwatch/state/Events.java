@@ -14,7 +14,6 @@ import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
-import org.jspecify.annotations.Nullable;
 
 /** Where matches become events. The unique key of event type, ChangeId and subject is what makes them happen once. */
 public final class Events {
@@ -39,23 +38,21 @@ public final class Events {
 
     private final Database database;
 
-    Events(Database database) {
+    public Events(Database database) {
         this.database = database;
     }
 
     /**
      * Stores the matches that are new, and returns their number.
      *
-     * @param step the rule's progress, moved in the same transaction; null in a replay
+     * @param steps the rule's progress, moved in the same transaction; none in a replay
      */
-    public int add(RuleConfig rule, List<Match> matches, RuleProgress.@Nullable Step step, Instant now) {
+    public int add(RuleConfig rule, List<Match> matches, List<RuleProgress.Step> steps, Instant now) {
         var added = new AtomicInteger();
         Conflicts.inserting(
                 "the events of rule " + rule.name(),
                 () -> database.useTransaction(handle -> {
-                    if (step != null) {
-                        RuleProgress.advance(handle, step);
-                    }
+                    steps.forEach(step -> RuleProgress.advance(handle, step));
                     added.set(insert(handle, rule, matches, now));
                 }));
         return added.get();

@@ -1,5 +1,6 @@
 package moverwatch.state;
 
+import java.time.Instant;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Code;
@@ -12,19 +13,21 @@ import org.jspecify.annotations.Nullable;
 /** The one row that names this database in the workspace and says whether inbox writes are paused. */
 public final class Installation {
     /** As it stands. {@code recoveryFork} is the history that {@code source} names. */
-    public record State(String source, @Nullable String recoveryFork, boolean paused) {}
+    public record State(
+            String source,
+            @Nullable String recoveryFork,
+            boolean paused,
+            @Nullable Instant lastCycleAt) {}
 
     private final Database database;
 
-    Installation(Database database) {
+    public Installation(Database database) {
         this.database = database;
     }
 
     public Optional<State> find() {
-        return database.with(
-                handle -> handle.createQuery("SELECT Source, RecoveryFork, Paused FROM dbo.ChangeStreaming_Install")
-                        .map((row, context) -> new State(row.getString(1), row.getString(2), row.getBoolean(3)))
-                        .findOne());
+        return database.select(State.class, "SELECT * FROM dbo.ChangeStreaming_Install").stream()
+                .findFirst();
     }
 
     public State get() {
@@ -53,6 +56,11 @@ public final class Installation {
                 throw e;
             }
         }
+    }
+
+    /** Dates the stages' results. */
+    public void noteCycle(Instant ended) {
+        database.use(handle -> handle.execute("UPDATE dbo.ChangeStreaming_Install SET LastCycleAt = ?", ended));
     }
 
     public void setPaused(boolean paused, Decision decision) {

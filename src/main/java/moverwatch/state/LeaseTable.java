@@ -18,7 +18,7 @@ public final class LeaseTable {
 
     private final Database database;
 
-    LeaseTable(Database database) {
+    public LeaseTable(Database database) {
         this.database = database;
     }
 

@@ -1,6 +1,7 @@
 package moverwatch.state;
 
 import java.util.List;
+import java.util.Map;
 import moverwatch.change.Lsn;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
@@ -9,7 +10,7 @@ import org.jdbi.v3.core.Handle;
 public final class Recoveries {
     private final Database database;
 
-    Recoveries(Database database) {
+    public Recoveries(Database database) {
         this.database = database;
     }
 
@@ -38,22 +39,41 @@ public final class Recoveries {
         });
     }
 
+    /** Stores an operator's decision on one shipment. Giving one up that was never sent whole moves the checkpoint past it. */
+    public void decide(String command, TrackedTable table, Shipment shipment, String facts, Decision decision) {
+        database.useTransaction(handle -> {
+            TrackedTables.save(handle, shipment.isUnconfirmed() ? table : table.past(shipment));
+            Shipments.save(handle, shipment);
+            Decisions.record(handle, command, facts, decision);
+        });
+    }
+
     /**
      * Goes on after a restore. The workspace still holds the discarded history, whose LSNs will be used again, so the
      * first table to be accepted on a fork gives the database a new name there.
      *
      * @param rewound whether the table's checkpoint was moved back
+     * @param judged for each table's id, the LSN up to which its rules have judged it
      */
     public void acceptRestore(
-            TrackedTable table, boolean rewound, Lsn judged, String newSource, String facts, Decision decision) {
+            TrackedTable table,
+            boolean rewound,
+            Map<Integer, Lsn> judged,
+            String newSource,
+            String facts,
+            Decision decision) {
         database.useTransaction(handle -> {
             TrackedTables.save(handle, table);
             if (rewound) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ?", table.id());
-                handle.execute(
-                        "UPDATE dbo.ChangeStreaming_Rules SET ProgressLsn = ? WHERE ProgressLsn > ?",
-                        table.checkpoint(),
-                        table.checkpoint());
+                for (String column : List.of("StartLsn", "ProgressLsn")) {
+                    handle.execute(
+                            "UPDATE dbo.ChangeStreaming_Progress SET %1$s = ? WHERE TableId = ? AND %1$s > ?"
+                                    .formatted(column),
+                            table.checkpoint(),
+                            table.id(),
+                            table.checkpoint());
+                }
             }
             String fork = table.identity().recoveryFork();
             int renewed = handle.createUpdate("""
@@ -64,17 +84,17 @@ public final class Recoveries {
                     .bind("rewound", rewound ? 1 : 0)
                     .execute();
             if (renewed > 0) {
-                for (int tableId : handle.select("SELECT TableId FROM dbo.ChangeStreaming_Tables")
-                        .mapTo(Integer.class)
-                        .list()) {
-                    reopen(handle, tableId, judged);
-                }
+                judged.forEach(
+                        (tableId, lsn) -> reopen(handle, tableId, rewound && tableId == table.id() ? Lsn.ZERO : lsn));
             }
             Decisions.record(handle, "accept-gap", facts, decision);
         });
     }
 
     private static void reopen(Handle handle, int tableId, Lsn judged) {
+        // A rule that has left cannot return to what goes here.
+        handle.execute("""
+        DELETE FROM dbo.ChangeStreaming_Progress WHERE TableId = ? AND LeftAt IS NOT NULL AND ProgressLsn < ?""", tableId, judged);
         handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND ToLsn <= ?", tableId, judged);
         handle.execute(
                 "UPDATE dbo.ChangeStreaming_Shipments SET State = 'open', Revision = Revision + 1 WHERE TableId = ? AND State <> 'accepted'",

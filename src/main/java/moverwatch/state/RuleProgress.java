@@ -1,104 +1,129 @@
 package moverwatch.state;
 
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Function;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import moverwatch.base.Digest;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
-import moverwatch.config.TableName;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
-/** How far each rule has judged. */
+/** The rules that this installation knows, and how far each has judged each table. */
 public final class RuleProgress {
-    /** Changes after {@code start} up to {@code progress} are judged. {@code checkedQuery} is a digest of the text Kusto last took. */
-    public record Position(
-            String rule, Lsn start, Lsn progress, @Nullable String checkedQuery) {
+    /**
+     * What is kept of a rule.
+     *
+     * @param eventType null until the rule's first cycle after an upgrade from version 1
+     * @param checkedQuery a digest of the text that Kusto last took
+     * @param changesAtOnce how many changes one query may judge, if one has timed out
+     * @param leftAt since when it has not been in the config
+     */
+    public record Rule(
+            String ruleName,
+            @Nullable String eventType,
+            @Nullable String checkedQuery,
+            @Nullable Long changesAtOnce,
+            @Nullable Instant leftAt) {
         /** Whether Kusto has accepted the rule's present text. */
         public boolean isChecked(RuleConfig config) {
             return digest(config).equals(checkedQuery);
         }
     }
 
-    /** A rule moving on, provided that it still stands at {@code from}. */
-    public record Step(String rule, Lsn from, Lsn to) {}
-
-    private static final String ADVANCE =
-            "UPDATE dbo.ChangeStreaming_Rules SET ProgressLsn = ? WHERE RuleName = ? AND ProgressLsn = ?";
+    /** A rule moving on in some tables, provided that it still stands at {@code from} in each. */
+    public record Step(String rule, List<Integer> tableIds, Lsn from, Lsn to) {
+        private String statement() {
+            return "UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = :to WHERE RuleName = :rule AND ProgressLsn = :from"
+                    + tableIds.stream().map(String::valueOf).collect(joining(", ", " AND TableId IN (", ")"));
+        }
+    }
 
     private final Database database;
 
-    RuleProgress(Database database) {
+    public RuleProgress(Database database) {
         this.database = database;
     }
 
-    public Map<String, Position> all() {
-        return database.with(handle -> handle.createQuery("SELECT * FROM dbo.ChangeStreaming_Rules")
-                .map((row, context) -> new Position(
-                        row.getString("RuleName"),
-                        Rows.lsn(row, "StartLsn"),
-                        Rows.lsn(row, "ProgressLsn"),
-                        row.getString("CheckedQuery")))
-                .collect(Collectors.toMap(Position::rule, Function.identity())));
+    /** By name, whatever its letter case. */
+    public Map<String, Rule> rules() {
+        Map<String, Rule> rules = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        database.select(Rule.class, "SELECT * FROM dbo.ChangeStreaming_Rules")
+                .forEach(rule -> rules.put(rule.ruleName(), rule));
+        return rules;
     }
 
-    /** The LSN up to which all of these rules have judged a table. One that has not been stored yet has judged nothing. */
-    public static Lsn judged(TableName table, List<RuleConfig> rules, Map<String, Position> positions) {
-        return rules.stream()
-                .filter(rule -> rule.tables().contains(table))
-                .map(rule -> Optional.ofNullable(positions.get(rule.name()))
-                        .map(Position::progress)
-                        .orElse(Lsn.ZERO))
-                .reduce(Lsn.MAX, Lsn::min);
+    public Positions positions() {
+        return new Positions(database.select(
+                Positions.Position.class, "SELECT * FROM dbo.ChangeStreaming_Progress ORDER BY RuleName, TableId"));
     }
 
-    /** The LSN up to which every rule has judged. */
-    public static Lsn lowest(Map<String, Position> positions) {
-        return positions.values().stream().map(Position::progress).reduce(Lsn.MAX, Lsn::min);
-    }
-
-    /** Swaps rules in one transaction, so that a renamed one neither skips nor repeats. */
-    public void replace(Collection<Position> removed, Map<String, Lsn> added, String leaseHolder) {
+    /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves. */
+    public void register(Collection<Rule> rules, Collection<Positions.Position> positions, String leaseHolder) {
         Conflicts.inserting(
                 "the list of rules",
                 () -> database.useTransaction(handle -> {
                     LeaseTable.fence(handle, leaseHolder);
-                    for (Position rule : removed) {
-                        Conflicts.requireOne(
-                                handle.execute(
-                                        "DELETE FROM dbo.ChangeStreaming_Rules WHERE RuleName = ? AND ProgressLsn = ?",
-                                        rule.rule(),
-                                        rule.progress()),
-                                "rule " + rule.rule());
-                    }
-                    added.forEach((rule, start) -> handle.execute(
-                            "INSERT INTO dbo.ChangeStreaming_Rules (RuleName, StartLsn, ProgressLsn) VALUES (?, ?, ?)",
-                            rule,
-                            start,
-                            start));
+                    rules.forEach(
+                            rule -> upsert(
+                                    handle,
+                                    rule,
+                                    "UPDATE dbo.ChangeStreaming_Rules SET EventType = :eventType, LeftAt = :leftAt WHERE RuleName = :ruleName",
+                                    "INSERT INTO dbo.ChangeStreaming_Rules (RuleName, EventType) VALUES (:ruleName, :eventType)"));
+                    positions.forEach(position -> upsert(
+                            handle,
+                            position,
+                            "UPDATE dbo.ChangeStreaming_Progress SET LeftAt = :leftAt WHERE RuleName = :ruleName AND TableId = :tableId",
+                            "INSERT INTO dbo.ChangeStreaming_Progress (RuleName, TableId, StartLsn, ProgressLsn, LeftAt)"
+                                    + " VALUES (:ruleName, :tableId, :startLsn, :progressLsn, :leftAt)"));
                 }));
     }
 
-    public void markChecked(RuleConfig rule) {
-        database.use(handle -> handle.execute(
-                "UPDATE dbo.ChangeStreaming_Rules SET CheckedQuery = ? WHERE RuleName = ?", digest(rule), rule.name()));
+    private static void upsert(Handle handle, Record values, String update, String insert) {
+        if (handle.createUpdate(update).bindMethods(values).execute() == 0) {
+            handle.createUpdate(insert).bindMethods(values).execute();
+        }
     }
 
-    /** Moves rules over ranges without changes, in one round trip. One that someone else has moved is left as it is. */
+    /** Forgets rules and positions that left the config before a time. */
+    public void prune(Instant leftBefore) {
+        database.useTransaction(handle -> {
+            handle.execute("DELETE FROM dbo.ChangeStreaming_Progress WHERE LeftAt < ?", leftBefore);
+            handle.execute("DELETE FROM dbo.ChangeStreaming_Rules WHERE LeftAt < ?", leftBefore);
+        });
+    }
+
+    public void markChecked(Rule rule, RuleConfig config) {
+        database.use(handle -> handle.execute(
+                "UPDATE dbo.ChangeStreaming_Rules SET CheckedQuery = ? WHERE RuleName = ?",
+                digest(config),
+                rule.ruleName()));
+    }
+
+    public void limit(Rule rule, long changesAtOnce) {
+        database.use(handle -> handle.execute(
+                "UPDATE dbo.ChangeStreaming_Rules SET ChangesAtOnce = ? WHERE RuleName = ?",
+                changesAtOnce,
+                rule.ruleName()));
+    }
+
+    /** Moves rules over ranges without changes. One that someone else has moved is left as it is. */
     public void skip(List<Step> steps) {
         if (!steps.isEmpty()) {
-            database.useTransaction(handle -> {
-                PreparedBatch batch = handle.prepareBatch(ADVANCE);
-                steps.forEach(step -> batch.add(step.to(), step.rule(), step.from()));
-                batch.execute();
-            });
+            database.useTransaction(handle -> steps.stream()
+                    .collect(Collectors.groupingBy(Step::statement, TreeMap::new, Collectors.toList()))
+                    .forEach((statement, alike) -> {
+                        PreparedBatch batch = handle.prepareBatch(statement);
+                        alike.forEach(step -> batch.bindMethods(step).add());
+                        batch.execute();
+                    }));
         }
     }
 
@@ -107,8 +132,7 @@ public final class RuleProgress {
     }
 
     static void advance(Handle transaction, Step step) {
-        Conflicts.requireOne(
-                transaction.execute(ADVANCE, step.to(), step.rule(), step.from()),
-                "the progress of rule " + step.rule());
+        int moved = transaction.createUpdate(step.statement()).bindMethods(step).execute();
+        Conflicts.requireOne(moved == step.tableIds().size() ? 1 : 0, "the progress of rule " + step.rule());
     }
 }

@@ -3,24 +3,26 @@ package moverwatch.state;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
+import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One table's changes in a range of commit LSNs.
  *
+ * @param cycleStart where the backlog began that it was cut from; the brake sees all from there on together
  * @param shape a digest of all that decides what its records look like
- * @param sends how often it was sent whole
+ * @param contents until it has been sent whole: at most so many changes, after that time
  */
 public record Shipment(
         int tableId,
         LsnRange range,
+        Lsn cycleStart,
         String id,
         String shape,
         State state,
         Contents contents,
-        int sends,
-        Instant createdAt,
-        Instant sentAt,
+        Sending sending,
         long revision) {
 
     /** In the order of a shipment's life. */
@@ -33,7 +35,8 @@ public record Shipment(
         /** It is incomplete for good, and an operator has accepted that. */
         ACCEPTED;
 
-        String stored() {
+        @Override
+        public String toString() {
             return name().toLowerCase(Locale.ROOT);
         }
     }
@@ -41,27 +44,73 @@ public record Shipment(
     /** What a send found in the range. */
     public record Contents(long changes, Instant firstCommit, Instant lastCommit) {}
 
-    public static Shipment open(int tableId, LsnRange range, String id, String shape, Instant notBefore, Instant now) {
+    /**
+     * Its uploads so far.
+     *
+     * @param sends how often it was sent whole
+     * @param attempts how often since then an upload broke off after Azure had taken, and billed, a part
+     * @param sendAt from when on it is to be sent again, if it is
+     */
+    public record Sending(
+            Instant createdAt,
+            int sends,
+            Instant sentAt,
+            int attempts,
+            @Nullable Instant sendAt) {}
+
+    /** A new one of at most so many changes. It gets its id and its shape from whoever sends it, unless it is given them. */
+    public static Shipment open(
+            int tableId, LsnRange range, Lsn cycleStart, long rows, Instant notBefore, Instant now) {
         return new Shipment(
-                tableId, range, id, shape, State.OPEN, new Contents(0, notBefore, notBefore), 0, now, now, 0);
+                tableId,
+                range,
+                cycleStart,
+                "",
+                "",
+                State.OPEN,
+                new Contents(rows, notBefore, notBefore),
+                new Sending(now, 0, now, 0, null),
+                0);
     }
 
     /** Records of another shape must not be counted together with those sent before. */
-    public Shipment reshaped(String newId, String newShape) {
-        return new Shipment(tableId, range, newId, newShape, State.OPEN, contents, sends, createdAt, sentAt, revision);
+    public Shipment shaped(String newId, String newShape) {
+        return new Shipment(tableId, range, cycleStart, newId, newShape, State.OPEN, contents, sending, revision);
     }
 
     public Shipment sent(Contents found, Instant now) {
         State next = found.changes() == 0 ? State.CONFIRMED : State.SENT;
-        return new Shipment(tableId, range, id, shape, next, found, sends + 1, createdAt, now, revision);
+        var sent = new Sending(sending.createdAt(), sending.sends() + 1, now, 0, null);
+        return new Shipment(tableId, range, cycleStart, id, shape, next, found, sent, revision);
+    }
+
+    /** To be sent again from a time on, after so many attempts that broke off. */
+    public Shipment dueAt(@Nullable Instant time, int attempts) {
+        var due = new Sending(sending.createdAt(), sending.sends(), sending.sentAt(), attempts, time);
+        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, due, revision);
     }
 
     public Shipment in(State next) {
-        return new Shipment(tableId, range, id, shape, next, contents, sends, createdAt, sentAt, revision);
+        return new Shipment(tableId, range, cycleStart, id, shape, next, contents, sending, revision).dueAt(null, 0);
     }
 
     public Shipment over(LsnRange other) {
-        return new Shipment(tableId, other, id, shape, state, contents, sends, createdAt, sentAt, revision);
+        return new Shipment(tableId, other, cycleStart, id, shape, state, contents, sending, revision);
+    }
+
+    public boolean isUnconfirmed() {
+        return state == State.OPEN || state == State.SENT;
+    }
+
+    /** Whether it is the ship stage's turn, now or later. */
+    public boolean needsSending() {
+        return state == State.OPEN || (state == State.SENT && sending.sendAt() != null);
+    }
+
+    /** Only an upload that broke off has to wait. */
+    public boolean isDue(Instant now) {
+        Instant at = sending.sendAt();
+        return needsSending() && (at == null || sending.attempts() <= 1 || !now.isBefore(at));
     }
 
     /** By the workspace's counts of distinct changes for each shipment id. */
@@ -70,6 +119,6 @@ public record Shipment(
     }
 
     Shipment saved() {
-        return new Shipment(tableId, range, id, shape, state, contents, sends, createdAt, sentAt, revision + 1);
+        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, sending, revision + 1);
     }
 }

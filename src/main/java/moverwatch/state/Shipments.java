@@ -2,51 +2,101 @@ package moverwatch.state;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
 import org.jdbi.v3.core.Handle;
-import org.jdbi.v3.core.statement.Update;
+import org.jdbi.v3.core.mapper.Nested;
 
 /** What was sent, and what of it the workspace has shown. */
-public final class Shipments {
+public final class Shipments implements ShipmentLog {
     private static final String UPDATE = """
             UPDATE dbo.ChangeStreaming_Shipments
-            SET ToLsn = :to, ShipmentId = :id, Shape = :shape, State = :state, ChangeCount = :changes, FirstCommit = :firstCommit,
-                LastCommit = :lastCommit, Sends = :sends, SentAt = :sentAt, Revision = Revision + 1
-            WHERE TableId = :tableId AND FromLsn = :from AND Revision = :revision""";
+            SET ToLsn = :range.to, ShipmentId = :id, Shape = :shape, State = :state.toString, ChangeCount = :contents.changes,
+                FirstCommit = :contents.firstCommit, LastCommit = :contents.lastCommit, Sends = :sending.sends,
+                SentAt = :sending.sentAt, Attempts = :sending.attempts, SendAt = :sending.sendAt, Revision = Revision + 1
+            WHERE TableId = :tableId AND FromLsn = :range.from AND Revision = :revision""";
+
+    private static final String INSERT = """
+            INSERT INTO dbo.ChangeStreaming_Shipments (TableId, FromLsn, ToLsn, CycleStartLsn, ShipmentId, Shape, State,
+                ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, Attempts, Revision)
+            VALUES (:tableId, :range.from, :range.to, :cycleStart, :id, :shape, :state.toString, :contents.changes,
+                :contents.firstCommit, :contents.lastCommit, 0, :sending.createdAt, :sending.sentAt, 0, :revision)""";
 
     /** Few enough that the delete takes no table lock. */
     private static final int PRUNED_AT_ONCE = 1000;
 
-    private static final String PRUNE =
-            "DELETE FROM dbo.ChangeStreaming_Shipments WHERE State IN ('confirmed', 'accepted')"
-                    + " AND ShipmentId IN (SELECT TOP " + PRUNED_AT_ONCE
-                    + " ShipmentId FROM dbo.ChangeStreaming_Shipments"
-                    + " WHERE State IN ('confirmed', 'accepted') AND ToLsn <= ? AND SentAt < ?)";
+    private static final String PRUNE = """
+            DELETE FROM dbo.ChangeStreaming_Shipments WHERE State IN ('confirmed', 'accepted') AND ShipmentId IN (
+                SELECT TOP %s ShipmentId FROM dbo.ChangeStreaming_Shipments s
+                WHERE State IN ('confirmed', 'accepted') AND SentAt < ? AND NOT EXISTS (
+                    SELECT 1 FROM dbo.ChangeStreaming_Progress p WHERE p.TableId = s.TableId AND p.ProgressLsn < s.ToLsn))""".formatted(PRUNED_AT_ONCE);
+
+    /** A run of one table's shipments, taken together. */
+    public record History(int tableId, Lsn fromLsn, Lsn toLsn, long changes, Instant createdAt) {}
+
+    /** As the table has it. */
+    public record Stored(
+            int tableId,
+            Lsn fromLsn,
+            Lsn toLsn,
+            Lsn cycleStart,
+            String shipmentId,
+            String shape,
+            Shipment.State state,
+            long changeCount,
+            Instant firstCommit,
+            Instant lastCommit,
+            @Nested Shipment.Sending sending,
+            long revision) {
+        Shipment read() {
+            var contents = new Shipment.Contents(changeCount, firstCommit, lastCommit);
+            return new Shipment(
+                    tableId,
+                    new LsnRange(fromLsn, toLsn),
+                    cycleStart,
+                    shipmentId,
+                    shape,
+                    state,
+                    contents,
+                    sending,
+                    revision);
+        }
+    }
 
     private final Database database;
 
-    Shipments(Database database) {
+    public Shipments(Database database) {
         this.database = database;
     }
 
-    /** Those that are open or sent, in LSN order. */
+    @Override
     public List<Shipment> unconfirmed() {
-        return select("State IN ('open', 'sent')");
+        return select("", "State IN ('open', 'sent')");
     }
 
     /** Those that end after an LSN, in LSN order. */
     public List<Shipment> after(Lsn lsn) {
-        return select("ToLsn > ?", lsn);
+        return select("", "ToLsn > ?", lsn);
     }
 
-    /** Those that end by an LSN and have a commit at or after a time. */
-    public List<Shipment> lookingBack(Lsn until, Instant since) {
-        return select("ToLsn <= ? AND LastCommit >= ?", until, since);
+    /** For each table, the confirmed shipments that end before an LSN and have a commit at or after a time. */
+    public List<History> history(Lsn before, Instant since) {
+        return database.select(History.class, """
+                SELECT TableId, MIN(FromLsn) AS FromLsn, MAX(ToLsn) AS ToLsn, SUM(ChangeCount) AS Changes, MIN(CreatedAt) AS CreatedAt
+                FROM dbo.ChangeStreaming_Shipments WHERE State = 'confirmed' AND ToLsn < ? AND LastCommit >= ?
+                GROUP BY TableId ORDER BY TableId""", before, since);
+    }
+
+    /** The first so many confirmed ones of a table that begin in a range. */
+    public List<Shipment> confirmed(int tableId, LsnRange range, int count) {
+        return select(
+                "TOP " + count,
+                "State = 'confirmed' AND TableId = ? AND FromLsn BETWEEN ? AND ?",
+                tableId,
+                range.from(),
+                range.to());
     }
 
     /** Stores a new shipment before its first upload, provided that the checkpoint still stands where it begins. */
@@ -61,76 +111,47 @@ public final class Shipments {
     /** Stores a shipment's count together with the checkpoint that it has moved. */
     public TrackedTable close(TrackedTable table, Shipment shipment) {
         return database.inTransaction(handle -> {
-            TrackedTable saved = TrackedTables.save(handle, table);
+            TrackedTable saved = TrackedTables.save(handle, table.past(shipment));
             save(handle, shipment);
             return saved;
         });
     }
 
+    @Override
     public Shipment save(Shipment shipment) {
         return database.with(handle -> save(handle, shipment));
     }
 
     /** Takes a confirmation back, unless another rule's query already has. */
     public void unconfirm(Shipment shipment) {
-        database.use(handle -> bind(handle.createUpdate(UPDATE), shipment.in(Shipment.State.SENT))
+        database.use(handle -> handle.createUpdate(UPDATE)
+                .bindMethods(shipment.in(Shipment.State.SENT))
                 .execute());
     }
 
     /** Forgets finished shipments that every rule has judged and none looks back on. */
-    public void prune(Lsn judged, Instant sentBefore, Clock clock) {
+    public void prune(Instant sentBefore, Clock clock) {
         int deleted;
         do {
             clock.keepAlive();
-            deleted = database.with(handle -> handle.execute(PRUNE, judged, sentBefore));
+            deleted = database.with(handle -> handle.execute(PRUNE, sentBefore));
         } while (deleted == PRUNED_AT_ONCE);
     }
 
     static Shipment save(Handle handle, Shipment shipment) {
-        Conflicts.requireOne(bind(handle.createUpdate(UPDATE), shipment).execute(), "shipment " + shipment.id());
+        Conflicts.requireOne(handle.createUpdate(UPDATE).bindMethods(shipment).execute(), "shipment " + shipment.id());
         return shipment.saved();
     }
 
     static void insert(Handle handle, Shipment shipment) {
-        bind(handle.createUpdate("""
-                INSERT INTO dbo.ChangeStreaming_Shipments
-                    (TableId, FromLsn, ToLsn, ShipmentId, Shape, State, ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, Revision)
-                VALUES (:tableId, :from, :to, :id, :shape, :state, :changes, :firstCommit, :lastCommit, :sends, :createdAt, :sentAt, :revision)"""), shipment).execute();
+        handle.createUpdate(INSERT).bindMethods(shipment).execute();
     }
 
-    private static Update bind(Update statement, Shipment shipment) {
-        return statement
-                .bind("tableId", shipment.tableId())
-                .bind("from", shipment.range().from())
-                .bind("to", shipment.range().to())
-                .bind("id", shipment.id())
-                .bind("shape", shipment.shape())
-                .bind("state", shipment.state().stored())
-                .bind("changes", shipment.contents().changes())
-                .bind("firstCommit", shipment.contents().firstCommit())
-                .bind("lastCommit", shipment.contents().lastCommit())
-                .bind("sends", shipment.sends())
-                .bind("createdAt", shipment.createdAt())
-                .bind("sentAt", shipment.sentAt())
-                .bind("revision", shipment.revision());
-    }
-
-    private List<Shipment> select(String condition, Object... arguments) {
-        return database.with(handle -> handle.select(
-                        "SELECT * FROM dbo.ChangeStreaming_Shipments WHERE " + condition + " ORDER BY FromLsn, TableId",
-                        arguments)
-                .map((row, context) -> new Shipment(
-                        row.getInt("TableId"),
-                        new LsnRange(Rows.lsn(row, "FromLsn"), Rows.lsn(row, "ToLsn")),
-                        row.getString("ShipmentId"),
-                        row.getString("Shape"),
-                        Shipment.State.valueOf(row.getString("State").toUpperCase(Locale.ROOT)),
-                        new Shipment.Contents(
-                                row.getLong("ChangeCount"), Rows.utc(row, "FirstCommit"), Rows.utc(row, "LastCommit")),
-                        row.getInt("Sends"),
-                        Rows.utc(row, "CreatedAt"),
-                        Rows.utc(row, "SentAt"),
-                        row.getLong("Revision")))
-                .list());
+    private List<Shipment> select(String top, String condition, Object... arguments) {
+        String query = "SELECT " + top + " s.*, COALESCE(CycleStartLsn, FromLsn) AS CycleStart"
+                + " FROM dbo.ChangeStreaming_Shipments s WHERE " + condition + " ORDER BY FromLsn, TableId";
+        return database.select(Stored.class, query, arguments).stream()
+                .map(Stored::read)
+                .toList();
     }
 }

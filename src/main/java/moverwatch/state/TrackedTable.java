@@ -2,11 +2,15 @@ package moverwatch.state;
 
 import static java.util.Comparator.comparing;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
 import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.ServerFacts;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
@@ -29,23 +33,40 @@ public record TrackedTable(
         long revision) {
 
     /**
+     * A listed column as it was last seen.
+     *
+     * @param captured whether the capture instance at the checkpoint has it
+     */
+    public record Column(int id, boolean captured) {
+        /** Version 1 stored one number, which was negative for a column that was not captured. */
+        @JsonCreator(mode = JsonCreator.Mode.DELEGATING)
+        static Column ofVersion1(int signed) {
+            return new Column(Math.abs(signed), signed > 0);
+        }
+    }
+
+    /**
      * What the checkpoint belongs to.
      *
-     * @param columnIds of the listed columns by lower-case name, to notice one that is no longer captured as it was.
-     *     Negative for one that the instance at the checkpoint lacks.
+     * @param columns by lower-case name, to notice one that is no longer captured as it was
      */
     public record Identity(
             TableName name,
             int objectId,
-            Map<String, Integer> columnIds,
+            Map<String, Column> columns,
             @Nullable String recoveryFork) {
-        /** Whether a column of this name was known under another id. */
-        public boolean isReplaced(String column, int id) {
-            return Math.abs(columnIds.getOrDefault(column.toLowerCase(Locale.ROOT), id)) != id;
+        /** As the catalog gives it at a checkpoint. */
+        public static Identity of(CapturePlan plan, Lsn checkpoint, @Nullable String recoveryFork) {
+            Map<String, Column> columns = new TreeMap<>();
+            plan.wanted()
+                    .forEach(column -> columns.put(
+                            column.name().toLowerCase(Locale.ROOT),
+                            new Column(column.id(), plan.captures(column, checkpoint.next()))));
+            return new Identity(plan.name(), plan.table().objectId(), columns, recoveryFork);
         }
 
-        public boolean wasCaptured(String column) {
-            return columnIds.getOrDefault(column.toLowerCase(Locale.ROOT), 0) > 0;
+        public Optional<Column> column(String columnName) {
+            return Optional.ofNullable(columns.get(columnName.toLowerCase(Locale.ROOT)));
         }
     }
 
@@ -57,12 +78,24 @@ public record TrackedTable(
         return new TrackedTable(id, identity, lsn, time, started, startTime, revision);
     }
 
+    /** With the checkpoint at least at the shipment's end. */
+    TrackedTable past(Shipment shipment) {
+        Lsn end = shipment.range().to();
+        return end.isAfter(checkpoint) ? at(end, shipment.contents().lastCommit()) : this;
+    }
+
     public TrackedTable startingAfter(Lsn lsn, Instant time) {
         return new TrackedTable(id, identity, lsn, time, true, startTime, revision);
     }
 
     public TrackedTable identifiedAs(Identity other) {
         return new TrackedTable(id, other, checkpoint, checkpointTime, started, startTime, revision);
+    }
+
+    /** With the identity that the catalog now gives it at its checkpoint. A fork that the server hides stays as it was. */
+    public TrackedTable identifiedBy(CapturePlan plan, ServerFacts server) {
+        return identifiedAs(Identity.of(
+                plan, checkpoint, server.recoveryFork() != null ? server.recoveryFork() : identity.recoveryFork()));
     }
 
     TrackedTable saved() {

@@ -3,17 +3,14 @@ package moverwatch.state;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.TreeMap;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jdbi.v3.core.statement.SqlStatement;
@@ -22,23 +19,51 @@ import org.jspecify.annotations.Nullable;
 /** The tables' checkpoints. */
 public final class TrackedTables {
     private static final ObjectMapper JSON = new ObjectMapper();
-    private static final TypeReference<Map<String, Integer>> COLUMN_IDS = new TypeReference<>() {};
+    private static final TypeReference<TreeMap<String, TrackedTable.Column>> COLUMNS = new TypeReference<>() {};
     private static final String UPDATE = """
             UPDATE dbo.ChangeStreaming_Tables
             SET ObjectId = :objectId, SchemaName = :schema, TableName = :name, ColumnIds = :columnIds, RecoveryFork = :fork,
                 CheckpointLsn = :checkpoint, CheckpointTime = :checkpointTime, Started = :started, Revision = Revision + 1
             WHERE TableId = :id AND Revision = :revision""";
 
+    /** As the table has it. */
+    public record Stored(
+            int tableId,
+            int objectId,
+            String schemaName,
+            String tableName,
+            String columnIds,
+            @Nullable String recoveryFork,
+            Lsn checkpointLsn,
+            @Nullable Instant checkpointTime,
+            boolean started,
+            @Nullable Instant startTime,
+            long revision) {
+        TrackedTable read() {
+            var name = new TableName(schemaName, tableName);
+            try {
+                var identity =
+                        new TrackedTable.Identity(name, objectId, JSON.readValue(columnIds, COLUMNS), recoveryFork);
+                return new TrackedTable(tableId, identity, checkpointLsn, checkpointTime, started, startTime, revision);
+            } catch (JsonProcessingException e) {
+                throw new Problem(
+                        Code.STATE_DAMAGED,
+                        "ColumnIds of " + name + " in dbo.ChangeStreaming_Tables is not JSON. Set it to {}.",
+                        e);
+            }
+        }
+    }
+
     private final Database database;
 
-    TrackedTables(Database database) {
+    public TrackedTables(Database database) {
         this.database = database;
     }
 
     public List<TrackedTable> all() {
-        return database.with(handle -> handle.createQuery("SELECT * FROM dbo.ChangeStreaming_Tables ORDER BY TableId")
-                .map((row, context) -> read(row))
-                .list());
+        return database.select(Stored.class, "SELECT * FROM dbo.ChangeStreaming_Tables ORDER BY TableId").stream()
+                .map(Stored::read)
+                .toList();
     }
 
     public TrackedTable add(TrackedTable.Identity identity, @Nullable Instant startTime) {
@@ -81,37 +106,11 @@ public final class TrackedTables {
                 .bind("objectId", table.identity().objectId())
                 .bind("schema", table.name().schema())
                 .bind("name", table.name().name())
-                .bind(
-                        "columnIds",
-                        JSON.valueToTree(table.identity().columnIds()).toString())
+                .bind("columnIds", JSON.valueToTree(table.identity().columns()).toString())
                 .bind("fork", table.identity().recoveryFork())
                 .bind("checkpoint", table.checkpoint())
                 .bindByType("checkpointTime", table.checkpointTime(), Instant.class)
                 .bind("started", table.started())
                 .bind("revision", table.revision());
-    }
-
-    private static TrackedTable read(ResultSet row) throws SQLException {
-        var name = new TableName(row.getString("SchemaName"), row.getString("TableName"));
-        try {
-            var identity = new TrackedTable.Identity(
-                    name,
-                    row.getInt("ObjectId"),
-                    JSON.readValue(row.getString("ColumnIds"), COLUMN_IDS),
-                    row.getString("RecoveryFork"));
-            return new TrackedTable(
-                    row.getInt("TableId"),
-                    identity,
-                    Rows.lsn(row, "CheckpointLsn"),
-                    Rows.utcOrNull(row, "CheckpointTime"),
-                    row.getBoolean("Started"),
-                    Rows.utcOrNull(row, "StartTime"),
-                    row.getLong("Revision"));
-        } catch (JsonProcessingException e) {
-            throw new Problem(
-                    Code.STATE_DAMAGED,
-                    "ColumnIds of " + name + " in dbo.ChangeStreaming_Tables is not JSON. Set it to {}.",
-                    e);
-        }
     }
 }

@@ -8,7 +8,6 @@ import com.azure.monitor.ingestion.LogsIngestionClientBuilder;
 import java.util.function.LongConsumer;
 import moverwatch.base.Clock;
 import moverwatch.base.Stopped;
-import moverwatch.change.RecordColumn;
 import moverwatch.config.AzureSettings;
 
 /**
@@ -60,7 +59,7 @@ final class Ingestion {
         // New for each call: the SDK leaves a callback in the options that holds that call's body.
         var options = new RequestOptions().setHeader(HttpHeaderName.CONTENT_ENCODING, "gzip");
         try {
-            client.uploadWithResponse(dcrId, RecordColumn.STREAM, BinaryData.fromBytes(batch.gzip()), options);
+            client.uploadWithResponse(dcrId, Workspace.STREAM, BinaryData.fromBytes(batch.gzip()), options);
             return true;
         } catch (Refusal refusal) {
             if (refusal.status() != 413) {
@@ -76,7 +75,7 @@ final class Ingestion {
     private static String fix(int status) {
         return switch (status) {
             case 400 ->
-                "Check that the data collection rule in MOVERWATCH_DCR_ID declares the stream " + RecordColumn.STREAM
+                "Check that the data collection rule in MOVERWATCH_DCR_ID declares the stream " + Workspace.STREAM
                         + ". An edit to the rule can take 30 minutes to apply.";
             case 403 ->
                 "Give the identity in AZURE_CLIENT_ID the role Monitoring Metrics Publisher on the data collection"

@@ -19,7 +19,6 @@ import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
-import moverwatch.change.RecordColumn;
 import moverwatch.config.AzureSettings;
 
 /** The SDK's query client, made to return a whole and current result or none. */
@@ -27,7 +26,7 @@ final class Queries {
     // The service's default. Unless it is stated, the client gives up long before the service does.
     private static final Duration SERVER_TIMEOUT = Duration.ofMinutes(3);
     private static final Pattern TABLE_MISSING =
-            Pattern.compile("Failed to resolve [a-z ]+ named '" + RecordColumn.TABLE + "'");
+            Pattern.compile("Failed to resolve [a-z ]+ named '" + Workspace.TABLE + "'");
 
     private final String workspaceId;
     private final Api api;
@@ -107,7 +106,7 @@ final class Queries {
         if (TABLE_MISSING.matcher(error.reason()).find()) {
             return new Problem(
                     Code.WORKSPACE_REFUSED,
-                    "The workspace has no table " + RecordColumn.TABLE + ". Deploy the template in azure/, or check"
+                    "The workspace has no table " + Workspace.TABLE + ". Deploy the template in azure/, or check"
                             + " MOVERWATCH_WORKSPACE_ID. A new table can take 15 minutes to appear.");
         }
         return new QueryRejected(error.reason(), error.line());

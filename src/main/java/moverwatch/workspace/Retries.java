@@ -1,12 +1,13 @@
 package moverwatch.workspace;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
+import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
+import moverwatch.base.Deadline;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 
@@ -14,7 +15,7 @@ import moverwatch.base.Stopped;
 final class Retries {
     static final int ATTEMPTS = 6;
     static final Duration LONGEST_WAIT = Duration.ofSeconds(60);
-    private static final Duration FIRST_WAIT = Duration.ofMillis(250);
+    private static final Backoff BACKOFF = new Backoff(Duration.ofMillis(250), LONGEST_WAIT);
     // Keeps a call that runs into its time-out from doing so six times.
     private static final Duration PATIENCE = Duration.ofMinutes(3);
 
@@ -28,7 +29,7 @@ final class Retries {
 
     /** Throws a {@link Refusal} that repeating cannot cure, for the caller to explain. */
     <T> T call(Supplier<T> call) {
-        Instant deadline = clock.now().plus(PATIENCE);
+        Deadline deadline = Deadline.after(PATIENCE, clock);
         for (int attempt = 1; ; attempt++) {
             if (Thread.currentThread().isInterrupted()) {
                 throw new Stopped();
@@ -39,7 +40,7 @@ final class Retries {
             } catch (RuntimeException failure) {
                 Causes.stopIfInterrupted(failure);
                 Problem problem = passing(failure);
-                if (attempt == ATTEMPTS || clock.now().isAfter(deadline)) {
+                if (attempt == ATTEMPTS || deadline.hasPassed()) {
                     throw problem;
                 }
                 clock.sleep(waitAfter(attempt, failure));
@@ -48,7 +49,7 @@ final class Retries {
     }
 
     private Duration waitAfter(int attempt, RuntimeException failure) {
-        Duration backOff = FIRST_WAIT.multipliedBy(1L << (attempt - 1));
+        Duration backOff = BACKOFF.after(attempt, clock);
         Refusal refusal = Causes.find(failure, Refusal.class);
         Duration asked = refusal == null ? Duration.ZERO : refusal.retryAfter(clock.now());
         return Collections.min(List.of(LONGEST_WAIT, Collections.max(List.of(backOff, asked))));
@@ -65,21 +66,24 @@ final class Retries {
         if (failure instanceof Refusal refusal) {
             if (refusal.blamesToken()) {
                 return api.unavailable(
-                        refusal.getMessage() + ": it rejects our token; check the cloud and AZURE_TENANT_ID");
+                        refusal.getMessage() + ": it rejects our token; check the cloud and AZURE_TENANT_ID", failure);
+            }
+            if (refusal.status() == 504 && api.success() == 200) {
+                throw new QueryTimedOut(refusal);
             }
             if (Refusal.isPassing(refusal.status())) {
-                return api.unavailable(refusal.getMessage());
+                return api.unavailable(refusal.getMessage(), failure);
             }
             throw refusal;
         }
         if (Causes.isUntrusted(failure)) {
             throw new Problem(
-                    Code.WORKSPACE_REFUSED, Causes.untrusted(api.endpoint().getHost(), api.variable()));
+                    Code.WORKSPACE_REFUSED, Causes.untrusted(api.endpoint().getHost(), api.variable()), failure);
         }
         String network = Causes.network(failure);
         if (network == null) {
             throw failure;
         }
-        return api.unavailable(network);
+        return api.unavailable(network, failure);
     }
 }

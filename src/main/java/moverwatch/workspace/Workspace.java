@@ -7,12 +7,16 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import moverwatch.base.Clock;
-import moverwatch.base.Pending;
 import moverwatch.config.AzureSettings;
 import org.jspecify.annotations.Nullable;
 
 /** The Log Analytics workspace. No Azure class is loaded before the first call, so an idle daemon stays small. */
 public final class Workspace {
+    /** The one table that is written and read, and the stream of the data collection rule that leads to it. */
+    public static final String TABLE = "MoverwatchChanges_CL";
+
+    public static final String STREAM = "Custom-" + TABLE;
+
     private final AzureSettings settings;
     private final Supplier<AzureAccess> connect;
     private final Executor uploads;
@@ -44,9 +48,9 @@ public final class Workspace {
         return queries().run(kql);
     }
 
-    /** Starts work that calls the workspace, so that the caller can do something else meanwhile. */
-    public <T> Pending<T> ahead(Supplier<T> work) {
-        return Pending.start(uploads, work);
+    /** For work that calls the workspace while its caller does something else. It may run that on the calling thread. */
+    public Executor executor() {
+        return uploads;
     }
 
     /** The uncompressed JSON that Azure has accepted. */

@@ -9,7 +9,7 @@ import moverwatch.base.Code;
 import moverwatch.config.TableName;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
-import moverwatch.ship.OnSite;
+import moverwatch.testing.OnSite;
 
 /** Keys, names and widths. */
 class AnyTableTest extends OnSite {

@@ -13,8 +13,8 @@ import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.RawRow;
-import moverwatch.ship.OnSite;
-import moverwatch.ship.Tap;
+import moverwatch.testing.OnSite;
+import moverwatch.testing.Tap;
 
 /** Nothing is lost, doubled or reordered inside a transaction. */
 class OrderTest extends OnSite {

@@ -12,8 +12,8 @@ import moverwatch.base.Code;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.RawRow;
-import moverwatch.ship.OnSite;
 import moverwatch.testing.Job;
+import moverwatch.testing.OnSite;
 import org.assertj.core.api.SoftAssertions;
 
 /** Values arrive exactly, whatever their type and whatever the JVM's zone and locale. */

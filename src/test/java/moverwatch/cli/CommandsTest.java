@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;

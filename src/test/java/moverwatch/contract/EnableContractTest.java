@@ -11,7 +11,6 @@ import moverwatch.config.TableName;
 import moverwatch.schema.Installer;
 import moverwatch.schema.NameLists;
 import moverwatch.schema.SetupScript;
-import moverwatch.state.Store;
 import moverwatch.state.TrackedTable;
 import moverwatch.state.TrackedTables;
 import org.junit.jupiter.api.Assumptions;
@@ -30,7 +29,7 @@ class EnableContractTest {
     @OnEveryTarget
     void anInstanceIsNotDroppedOnAnOutdatedLookAtItsTable(Target target) throws SQLException {
         String instance = target.track("dbo.Person", "Department");
-        TrackedTables tables = Store.in(target.database()).tables();
+        TrackedTables tables = new TrackedTables(target.database());
         TrackedTable seen =
                 tables.add(new TrackedTable.Identity(new TableName("dbo", "Person"), 1, Map.of(), null), null);
         TrackedTable current = tables.save(seen);

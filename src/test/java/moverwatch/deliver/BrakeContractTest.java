@@ -37,7 +37,7 @@ class BrakeContractTest {
     }
 
     private List<EventReports.Group> groups() {
-        return job.store().reports().groups(held(), 10);
+        return job.wiring().reports().groups(held(), 10);
     }
 
     private Decision because(String reason) {
@@ -66,7 +66,7 @@ class BrakeContractTest {
         job.faults.next(Fault.LOST, 1).next(Fault.STALE_READ, 2);
 
         assertThat(job.sql(BULK).run().inbox()).isEmpty();
-        assertThat(job.store().reports().counts()).isEqualTo(Map.of(EventState.HELD, 5L));
+        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.HELD, 5L));
     }
 
     @OnEveryTarget
@@ -93,7 +93,7 @@ class BrakeContractTest {
     @OnEveryTarget
     void aReleasedGroupIsRaisedAndNotHeldAgainAndDiscardedEventsStayOut() throws Exception {
         job.sql(BULK).run();
-        Decisions decisions = job.store().decisions();
+        Decisions decisions = job.wiring().decisions();
 
         assertThat(decisions.release(held(groups().get(0).id()), because("planned'); --")))
                 .isEqualTo(2);
@@ -102,28 +102,27 @@ class BrakeContractTest {
         assertThat(decisions.release(held(), because("nothing is left"))).isZero();
 
         // A rule that starts again from the beginning finds every one of them once more.
-        job.sql("UPDATE dbo.ChangeStreaming_Rules SET ProgressLsn = StartLsn");
+        job.sql("UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = StartLsn");
         assertThat(job.run().inbox()).containsExactly(1, 2);
-        assertThat(job.store().reports().counts()).isEqualTo(Map.of(EventState.RAISED, 2L, EventState.DISCARDED, 4L));
+        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.RAISED, 2L, EventState.DISCARDED, 4L));
         assertThat(decisions.latest(5))
                 .map(entry -> entry.command() + " " + entry.decision().by() + " "
                         + entry.decision().reason())
                 .containsExactly("discard o'perator a bad feed", "release o'perator planned'); --");
-        assertThat(job.store()
+        assertThat(job.wiring()
                         .reports()
                         .events(EventFilter.ofSubject("1"), 1)
                         .get(0)
-                        .decision()
                         .reason())
                 .isEqualTo("planned'); --");
     }
 
     @OnEveryTarget
     void aPauseStopsOnlyTheInboxAndWhatPiledUpStillMeetsTheBrake() throws Exception {
-        Installation installation = job.store().installation();
+        Installation installation = job.wiring().installation();
         installation.setPaused(true, because("maintenance"));
         assertThat(job.move(1, "A").run().inbox()).isEmpty();
-        assertThat(job.store().reports().counts()).isEqualTo(Map.of(EventState.PENDING, 1L));
+        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.PENDING, 1L));
 
         installation.setPaused(false, because("done"));
         assertThat(job.run().inbox()).containsExactly(1);
@@ -132,6 +131,6 @@ class BrakeContractTest {
         job.sql(BULK).run();
         installation.setPaused(false, because("done"));
         assertThat(job.run().inbox()).containsExactly(1);
-        assertThat(job.store().reports().counts()).containsEntry(EventState.HELD, 5L);
+        assertThat(job.wiring().reports().counts()).containsEntry(EventState.HELD, 5L);
     }
 }

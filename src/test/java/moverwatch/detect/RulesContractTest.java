@@ -10,17 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import moverwatch.base.Code;
-import moverwatch.base.Findings;
-import moverwatch.cdc.CapturePlan;
-import moverwatch.change.LsnRange;
-import moverwatch.cli.Wiring;
-import moverwatch.config.Config;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
-import moverwatch.run.Replay;
 import moverwatch.sandbox.workspace.Fault;
-import moverwatch.ship.Feed;
-import moverwatch.ship.Survey;
 import moverwatch.state.EventFilter;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.BeforeEach;
@@ -49,21 +41,9 @@ class RulesContractTest {
     }
 
     private List<String> events(int person) {
-        return job.store().reports().events(EventFilter.ofSubject("" + person), 10).stream()
+        return job.wiring().reports().events(EventFilter.ofSubject("" + person), 10).stream()
                 .map(event -> event.rule() + " " + event.eventType() + " " + event.state())
                 .toList();
-    }
-
-    private Replay.Result replay(boolean detect) {
-        Config config = job.config();
-        Wiring wiring = job.wiring(job.clock);
-        Survey survey = Survey.take(config, wiring.cdc(config), job.store());
-        CapturePlan plan = survey.catalog().plan(config.tables().get(0));
-        Feed feed = wiring.reader(config)
-                .feed(survey.source(), survey.tracked(plan).orElseThrow().id(), plan);
-        var all = new LsnRange(
-                plan.earliest().orElseThrow().start(), survey.server().maxLsn());
-        return wiring.replay(config).run(feed, all, detect, new Findings());
     }
 
     @OnEveryTarget
@@ -84,10 +64,10 @@ class RulesContractTest {
                         .inbox())
                 .containsExactly(2);
 
-        assertThat(replay(false)).isEqualTo(new Replay.Result(2, 0, 0));
+        assertThat(job.replay(false)).containsExactly(2L, 0L, 0L);
         assertThat(job.run().inbox()).containsExactly(2);
-        assertThat(replay(true)).isEqualTo(new Replay.Result(2, 1, 1));
-        assertThat(replay(true)).isEqualTo(new Replay.Result(2, 0, 0));
+        assertThat(job.replay(true)).containsExactly(2L, 1L, 1L);
+        assertThat(job.replay(true)).containsExactly(2L, 0L, 0L);
         assertThat(job.run().inbox()).containsExactly(2, 6);
     }
 
@@ -143,7 +123,7 @@ class RulesContractTest {
         assertThat(events(6)).containsExactly("r Person Mover shadow");
 
         assertThat(rules("{'name': 'r'}").move(4, "Legal").run().inbox()).containsExactly(2, 4);
-        assertThat(replay(true).raised()).isEqualTo(1);
+        assertThat(job.replay(true).get(2)).isEqualTo(1);
         assertThat(job.inbox()).containsExactly(2, 4, 6);
     }
 
@@ -193,13 +173,13 @@ class RulesContractTest {
                 .show("EventJsonData");
         assertThat(new ObjectMapper().readTree(json).get("NewDepartment").asText())
                 .isEqualTo(value);
-        assertThat(job.store()
+        assertThat(job.wiring()
                         .reports()
                         .events(EventFilter.ofSubject("2"), 1)
                         .get(0)
                         .newValue())
                 .isEqualTo(value);
-        assertThat(job.store().reports().events(EventFilter.ofSubject("2' OR ''='"), 1))
+        assertThat(job.wiring().reports().events(EventFilter.ofSubject("2' OR ''='"), 1))
                 .isEmpty();
     }
 

@@ -13,10 +13,10 @@ import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
-import moverwatch.change.RecordColumn;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.SqlRow;
 import moverwatch.contract.Target;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventState;
@@ -109,7 +109,7 @@ class MoverContractTest {
             assertThat(log.text()).doesNotContain("Secret unit");
         }
         assertThat(job.inbox()).containsExactlyInAnyOrder(1, 2, 4);
-        assertThat(job.store().reports().events(EventFilter.ofSubject("3"), 5))
+        assertThat(job.wiring().reports().events(EventFilter.ofSubject("3"), 5))
                 .singleElement()
                 .satisfies(event -> {
                     assertThat(event.state()).isEqualTo(EventState.FAILED);
@@ -139,7 +139,7 @@ class MoverContractTest {
         Arrays.stream(RecordColumn.values())
                 .map(RecordColumn::columnName)
                 .forEach(column -> stray.set(column, ours.json(column)));
-        String lsn = job.store().tables().all().get(0).checkpoint().next().hex();
+        String lsn = job.wiring().tables().all().get(0).checkpoint().next().hex();
         byte[] json = stray.put("RowKey", "5")
                 .put("ShipmentId", "other")
                 .put("CommitLsn", lsn)
@@ -175,13 +175,13 @@ class MoverContractTest {
         job.move(2, "Legal")
                 .configure(
                         "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}], \"interval\": \"1s\"");
-        Lsn before = job.store().tables().all().get(0).checkpoint();
+        Lsn before = job.wiring().tables().all().get(0).checkpoint();
         job.faults.next(Fault.UNAVAILABLE, 6);
 
         assertThat(job.cycle().codes()).contains(Code.WORKSPACE_UNAVAILABLE);
 
         assertThat(job.records()).map(record -> record.text("RowKey")).containsExactly("2");
-        assertThat(job.store().tables().all().get(0).checkpoint()).isEqualTo(before);
+        assertThat(job.wiring().tables().all().get(0).checkpoint()).isEqualTo(before);
         assertThat(job.inbox()).isEmpty();
         assertThat(job.run().inbox()).containsExactly(1, 2);
     }

@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import moverwatch.base.Clock;
-import moverwatch.cli.Wiring;
 import moverwatch.contract.SandboxTarget;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
@@ -77,7 +76,7 @@ abstract class OnSandbox {
         });
         self.set(daemonClock);
         Wiring wiring = job.wiring(daemonClock);
-        var lease = new Lease(wiring.store().lease(), name, daemonClock);
+        var lease = new Lease(wiring.lease(), name, daemonClock);
         return new Replica(wiring.daemon(job::config, lease, daemonClock), lease, daemonClock);
     }
 

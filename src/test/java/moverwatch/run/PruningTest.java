@@ -3,13 +3,6 @@ package moverwatch.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
-import moverwatch.base.Findings;
-import moverwatch.cdc.CapturePlan;
-import moverwatch.change.LsnRange;
-import moverwatch.cli.Wiring;
-import moverwatch.config.Config;
-import moverwatch.ship.Feed;
-import moverwatch.ship.Survey;
 import org.junit.jupiter.api.Test;
 
 class PruningTest extends OnSandbox {
@@ -21,6 +14,7 @@ class PruningTest extends OnSandbox {
         job.move(2, "Legal").run();
         job.sql("""
                 INSERT INTO dbo.ChangeStreaming_Shipments
+                    (TableId, FromLsn, ToLsn, ShipmentId, Shape, State, ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, Revision)
                 SELECT 1000 + X, FromLsn, ToLsn, CONCAT('copy', X), Shape, State, ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, 0
                 FROM dbo.ChangeStreaming_Shipments, SYSTEM_RANGE(1, 1200)""");
         job.faults.swallowAll(true);
@@ -31,7 +25,7 @@ class PruningTest extends OnSandbox {
         job.cycle();
 
         assertThat(count(SHIPMENTS)).isEqualTo(1);
-        assertThat(job.store().shipments().unconfirmed()).hasSize(1);
+        assertThat(job.wiring().shipments().unconfirmed()).hasSize(1);
     }
 
     @Test
@@ -59,13 +53,13 @@ class PruningTest extends OnSandbox {
         pass(Duration.ofDays(400));
         job.run();
 
-        assertThat(replayAll()).isEqualTo(new Replay.Result(1, 0, 0));
+        assertThat(job.replay(true)).containsExactly(1L, 0L, 0L);
 
         target.controls().cleanUp();
         job.run();
 
         assertThat(count(EVENTS)).isZero();
-        assertThat(replayAll().changes()).isZero();
+        assertThat(job.replay(true).get(0)).isZero();
         assertThat(job.inbox()).containsExactly(2);
     }
 
@@ -80,17 +74,5 @@ class PruningTest extends OnSandbox {
         job.run();
 
         assertThat(count(EVENTS + " WHERE State = 'held'")).isEqualTo(2);
-    }
-
-    private Replay.Result replayAll() {
-        Config config = job.config();
-        Wiring wiring = job.wiring(job.clock);
-        Survey survey = Survey.take(config, wiring.cdc(config), wiring.store());
-        CapturePlan plan = survey.catalog().plan(config.tables().get(0));
-        Feed feed = wiring.reader(config)
-                .feed(survey.source(), survey.tracked().get(0).id(), plan);
-        var all =
-                new LsnRange(plan.lowWaterMark().orElseThrow(), survey.server().maxLsn());
-        return wiring.replay(config).run(feed, all, true, new Findings());
     }
 }

@@ -98,7 +98,7 @@ class ReplicasTest extends OnSandbox {
 
         replica.daemon().runOnce();
 
-        assertThat(job.store().lease().holder().orElseThrow().until())
+        assertThat(job.wiring().lease().holder().orElseThrow().until())
                 .isAfter(job.clock.now().plus(Duration.ofMinutes(9)));
     }
 }

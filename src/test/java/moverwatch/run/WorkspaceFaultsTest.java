@@ -11,7 +11,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import moverwatch.base.Code;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Fault;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -52,7 +52,7 @@ class WorkspaceFaultsTest extends OnSandbox {
     void aRuleQueryThatSeesLessThanWasConfirmedIsThrownAway() throws Exception {
         job.write("rules/department-change.kql", "Changes | nonsense");
         job.move(2, "Legal").move(4, "Legal").cycle();
-        assertThat(job.store().shipments().unconfirmed()).isEmpty();
+        assertThat(job.wiring().shipments().unconfirmed()).isEmpty();
         job.write("rules/department-change.kql", "Changes | project ChangeId, Subject = RowKey");
         // The first query only compiles the edited rule.
         job.faults.next(Fault.STALE_READ, 2);

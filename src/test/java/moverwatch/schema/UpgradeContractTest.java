@@ -26,15 +26,15 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import moverwatch.base.Code;
-import moverwatch.change.RecordColumn;
 import moverwatch.cli.Main;
 import moverwatch.cli.Shell;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
 import moverwatch.db.Database;
 import moverwatch.db.SqlProblem;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.db.Controls;
-import moverwatch.state.Store;
+import moverwatch.state.LeaseTable;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -185,7 +185,7 @@ class UpgradeContractTest {
         new Installer(target.database()).install();
 
         claimFenceAndRelease.forEach(statement -> assertThatThrownBy(statement).isInstanceOf(SQLException.class));
-        assertThat(Store.in(target.database()).lease().claim("new", Duration.ofMinutes(1)))
+        assertThat(new LeaseTable(target.database()).claim("new", Duration.ofMinutes(1)))
                 .isTrue();
     }
 

@@ -11,11 +11,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import moverwatch.base.Clock;
-import moverwatch.cli.Wiring;
 import moverwatch.db.Connector;
 import moverwatch.db.Database;
 import moverwatch.run.DaemonClock;
 import moverwatch.run.Lease;
+import moverwatch.run.Wiring;
 import moverwatch.sandbox.workspace.InProcessClient;
 import moverwatch.sandbox.workspace.Reply;
 import moverwatch.workspace.AzureAccess;
@@ -45,12 +45,17 @@ final class Node implements Clock {
                 config -> null,
                 daemonClock,
                 world.dice.split());
-        lease = new Lease(wiring.store().lease(), name, daemonClock);
+        lease = new Lease(wiring.lease(), name, daemonClock);
     }
 
     @Override
     public Instant now() {
         return world.clock.now();
+    }
+
+    @Override
+    public double jitter() {
+        return world.dice.below(100) / 100.0;
     }
 
     /** The lease's own thread gets its turn here, so a replica that wakes from a freeze first works on without it. */

@@ -3,27 +3,24 @@ package moverwatch.simulation;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.stream.Stream;
-import moverwatch.base.Findings;
+import moverwatch.capture.Survey;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
-import moverwatch.change.LsnRange;
-import moverwatch.cli.Wiring;
 import moverwatch.config.BuiltIns;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
-import moverwatch.run.Replay;
-import moverwatch.ship.Feed;
-import moverwatch.ship.Survey;
+import moverwatch.operate.Bounds;
+import moverwatch.operate.Replay;
+import moverwatch.run.Wiring;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventState;
 import moverwatch.state.Installation;
-import moverwatch.state.RuleProgress;
-import moverwatch.state.Store;
 import moverwatch.state.TrackedTable;
 
 /** The people around the daemon: they edit the config, decide on events, replay, and run CDC's cleanup. */
@@ -36,7 +33,7 @@ final class Operator {
 
     private final World world;
     private final Dice dice;
-    private final Store store;
+    private final Wiring store;
     private final boolean twoTables;
     private final Duration lookback;
     private final int brake;
@@ -46,7 +43,7 @@ final class Operator {
     Operator(World world) {
         this.world = world;
         dice = world.dice;
-        store = Store.in(world.database);
+        store = new Wiring(world.database, () -> null, config -> null, world.clock, new Random(0));
         twoTables = dice.chance(0.25);
         lookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
         brake = dice.chance(0.3) ? 4 : 1000;
@@ -110,7 +107,7 @@ final class Operator {
     /** As {@code replay --detect} over a random part of what CDC holds. */
     void replay(Wiring wiring) {
         Config config = config();
-        Survey survey = Survey.take(config, wiring.cdc(config), wiring.store());
+        Survey survey = wiring.survey(config);
         CapturePlan plan = survey.catalog().plan(config.tables().get(0));
         Optional<TrackedTable> table = survey.tracked(plan);
         Optional<Lsn> lowest = plan.lowWaterMark();
@@ -119,9 +116,7 @@ final class Operator {
             return;
         }
         Lsn from = dice.chance(0.7) ? lowest.get() : table.get().checkpoint().max(lowest.get());
-        Replay replay = wiring.replay(config);
-        Feed feed = wiring.reader(config).feed(survey.source(), table.get().id(), plan);
-        replay.run(feed, new LsnRange(from, highest), true, new Findings());
+        new Replay(wiring, config).run(config.tables().get(0), Bounds.parse(from.toString(), highest.toString()), true);
         dice.met(Mishap.REPLAY);
     }
 
@@ -142,7 +137,7 @@ final class Operator {
                         tables.stream().map(TrackedTable::checkpoint),
                         store.shipments().unconfirmed().stream()
                                 .map(shipment -> shipment.range().from()))
-                .reduce(RuleProgress.lowest(store.rules().all()), Lsn::min);
+                .reduce(store.progress().positions().lowestInUse(), Lsn::min);
         byte[] mark = world.sql
                 .select("SELECT MAX(start_lsn) FROM cdc.lsn_time_mapping WHERE start_lsn <= ?", done.bytes())
                 .mapTo(byte[].class)

@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.sandbox.workspace.Faults;
 

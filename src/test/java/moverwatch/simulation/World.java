@@ -96,7 +96,7 @@ final class World implements AutoCloseable {
     }
 
     private static boolean isFinished(CycleReport report) {
-        return report.isComplete() && report.standing().events(EventState.HELD) == 0;
+        return report.isComplete() && report.measurements().events(EventState.HELD) == 0;
     }
 
     /** What may happen while a process is between two steps and outside a transaction. */

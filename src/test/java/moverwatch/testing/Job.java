@@ -12,19 +12,20 @@ import java.util.Random;
 import javax.sql.DataSource;
 import moverwatch.base.Clock;
 import moverwatch.base.Problem;
-import moverwatch.change.RecordColumn;
-import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.contract.Target;
 import moverwatch.db.Database;
+import moverwatch.operate.Bounds;
+import moverwatch.operate.Replay;
+import moverwatch.record.RecordColumn;
 import moverwatch.run.CycleReport;
 import moverwatch.run.DaemonClock;
 import moverwatch.run.Lease;
+import moverwatch.run.Wiring;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
 import moverwatch.state.Decision;
-import moverwatch.state.Store;
 import moverwatch.workspace.Workspace;
 
 /** The whole daemon on a contract target, with a workspace in the same process and a clock that need not wait. */
@@ -78,8 +79,25 @@ public final class Job {
         return new Wiring(new Database(connections), () -> workspace, config -> () -> hashKey, clock, random);
     }
 
-    public Store store() {
-        return wiring(clock).store();
+    public Wiring wiring() {
+        return wiring(clock);
+    }
+
+    /** As {@code replay} over all that CDC holds of the first table: the changes sent, the events found, and those raised. */
+    public List<Long> replay(boolean detect) {
+        Replay.Result result =
+                new Replay(wiring(), config()).run(config().tables().get(0), Bounds.parse(null, null), detect);
+        assertThat(result.errors()).isEmpty();
+        return List.of(result.changes(), result.found(), result.raised());
+    }
+
+    /** What {@code status} shows as waiting or blocked, such as "Rule r: blocked RULE_INVALID". */
+    public List<String> attention() {
+        return wiring().results().all().values().stream()
+                .filter(entry -> entry.status().cause() != null)
+                .map(entry -> entry.result().task() + ": " + entry.status().state() + " "
+                        + entry.status().cause())
+                .toList();
     }
 
     /** As {@code run --once} in a new process, after capture has caught up. */
@@ -92,7 +110,7 @@ public final class Job {
     public CycleReport cycleAtOnce() {
         var daemonClock = new DaemonClock(clock);
         Wiring wiring = wiring(daemonClock);
-        var lease = new Lease(wiring.store().lease(), "test", daemonClock);
+        var lease = new Lease(wiring.lease(), "test", daemonClock);
         try {
             return wiring.daemon(this::config, lease, daemonClock).runOnce();
         } finally {

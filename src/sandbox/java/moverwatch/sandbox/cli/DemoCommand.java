@@ -12,18 +12,18 @@ import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
-import moverwatch.change.RecordColumn;
 import moverwatch.cli.Action;
 import moverwatch.cli.ExplainCommand;
 import moverwatch.cli.Logging;
-import moverwatch.cli.Services;
-import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.config.Environment;
+import moverwatch.record.RecordColumn;
 import moverwatch.run.Daemon;
 import moverwatch.run.DaemonClock;
 import moverwatch.run.Lease;
+import moverwatch.run.Services;
+import moverwatch.run.Wiring;
 import moverwatch.sandbox.Sandbox;
 import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.Faults;
@@ -78,8 +78,7 @@ final class DemoCommand extends Action {
                 play(
                         config,
                         services,
-                        wiring.daemon(
-                                () -> config, new Lease(wiring.store().lease(), "demo", daemonClock), daemonClock));
+                        wiring.daemon(() -> config, new Lease(wiring.lease(), "demo", daemonClock), daemonClock));
             }
             return 0;
         } finally {
@@ -122,7 +121,7 @@ final class DemoCommand extends Action {
         List<Row> records = services.workspace()
                 .query(RecordColumn.TABLE + " | where RowKey == " + Kusto.string(String.valueOf(step.person())));
         List<EventReports.Event> events =
-                services.wiring().store().reports().events(EventFilter.ofSubject(String.valueOf(step.person())), 10);
+                services.wiring().reports().events(EventFilter.ofSubject(String.valueOf(step.person())), 10);
         say("");
         say(step.title() + ": " + step.sql());
         say("  change  " + (records.isEmpty() ? "none" : ExplainCommand.describe(records.get(0))));

@@ -22,7 +22,6 @@ import moverwatch.cdc.Catalog;
 import moverwatch.change.Condenser;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
-import moverwatch.cli.Wiring;
 import moverwatch.config.Config;
 import moverwatch.config.Environment;
 import moverwatch.config.InboxConfig;
@@ -36,11 +35,11 @@ import moverwatch.run.CycleReport;
 import moverwatch.run.Daemon;
 import moverwatch.run.DaemonClock;
 import moverwatch.run.Lease;
+import moverwatch.run.Wiring;
 import moverwatch.sandbox.db.SandboxDatabase;
 import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
-import moverwatch.state.Store;
 import moverwatch.state.TrackedTable;
 import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
@@ -72,7 +71,7 @@ final class Testbed implements AutoCloseable {
         var daemonClock = new DaemonClock(clock);
         wiring = new Wiring(
                 new Database(connections), () -> workspace, config -> () -> HASH_KEY, daemonClock, new Random(0));
-        daemon = wiring.daemon(this::config, new Lease(wiring.store().lease(), "rules test", daemonClock), daemonClock);
+        daemon = wiring.daemon(this::config, new Lease(wiring.lease(), "rules test", daemonClock), daemonClock);
         trial.tables()
                 .forEach(table -> tables.put(
                         table.name().quoted(), new ScenarioTable(table.name(), trial.file(), table.columns())));
@@ -102,9 +101,9 @@ final class Testbed implements AutoCloseable {
         given.forEach(this::write);
         rules = List.of();
         cycle();
-        start = wiring.store().tables().all().stream()
-                .map(TrackedTable::checkpoint)
-                .reduce(Lsn.ZERO, Lsn::max);
+        // Or it would go on from where it stood in the scenario before.
+        wiring.progress().prune(clock.now().plusSeconds(1));
+        start = wiring.tables().all().stream().map(TrackedTable::checkpoint).reduce(Lsn.ZERO, Lsn::max);
         rules = List.of(trial.rule());
         clock.startAfresh(trial.rule().lookback());
     }
@@ -137,13 +136,12 @@ final class Testbed implements AutoCloseable {
 
     /** What the rule raises if all that was shipped since {@link #begin} comes in one piece, with all history in view. */
     List<Event> allAtOnce() {
-        Store store = wiring.store();
+
         var window = new Window(
-                store.installation().get().source(),
-                TrackedTable.names(trial.rule(), store.tables().all()),
+                wiring.installation().get().source(),
+                TrackedTable.names(trial.rule(), wiring.tables().all()),
                 new LsnRange(start.next(), Lsn.MAX),
-                Instant.EPOCH,
-                List.of());
+                Instant.EPOCH);
         List<Event> events = new ArrayList<>();
         wiring.evaluator()
                 .evaluate(

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import moverwatch.change.RecordColumn;
+import moverwatch.workspace.Workspace;
 
 /** The Logs Ingestion API, behind a data collection rule that declares our one stream. */
 final class IngestionApi {
@@ -34,7 +34,7 @@ final class IngestionApi {
     }
 
     Reply upload(String stream, byte[] body, boolean gzipped) {
-        if (!stream.equals(RecordColumn.STREAM)) {
+        if (!stream.equals(Workspace.STREAM)) {
             return Reply.error(400, "InvalidStream", "The stream is not configured in the data collection rule");
         }
         var arrival = new Arrival(clock.instant(), BinaryData.fromBytes(body), gzipped, faults.droppedColumn(), 0);

@@ -10,7 +10,7 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.kql.Kql;
 import moverwatch.sandbox.kql.KqlException;
 import moverwatch.sandbox.kql.Table;

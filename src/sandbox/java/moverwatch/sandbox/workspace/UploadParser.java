@@ -17,7 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.kql.Column;
 import moverwatch.sandbox.kql.KqlType;
 import org.jspecify.annotations.Nullable;

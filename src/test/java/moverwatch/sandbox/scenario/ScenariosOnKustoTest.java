@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import moverwatch.base.Clock;
-import moverwatch.change.RecordColumn;
+import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.kql.KustoEmulator;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Reply;

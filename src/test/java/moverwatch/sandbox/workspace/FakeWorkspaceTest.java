@@ -9,10 +9,11 @@ import com.azure.core.http.HttpMethod;
 import com.azure.core.http.HttpRequest;
 import java.time.Duration;
 import java.time.Instant;
-import moverwatch.change.RecordColumn;
 import moverwatch.config.Cloud;
+import moverwatch.record.RecordColumn;
 import moverwatch.workspace.Rig;
 import moverwatch.workspace.Row;
+import moverwatch.workspace.Workspace;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -20,8 +21,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What Azure does even on a good day. */
 class FakeWorkspaceTest {
-    private static final String UPLOAD = "/dataCollectionRules/" + FakeWorkspace.DCR_ID + "/streams/"
-            + RecordColumn.STREAM + "?api-version=2023-01-01";
+    private static final String UPLOAD =
+            "/dataCollectionRules/" + FakeWorkspace.DCR_ID + "/streams/" + Workspace.STREAM + "?api-version=2023-01-01";
     private static final String QUERY = "/v1/workspaces/" + FakeWorkspace.WORKSPACE_ID + "/query";
     private static final String ALL = "{\"query\":\"MoverwatchChanges_CL\"}";
 

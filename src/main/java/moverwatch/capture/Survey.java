@@ -1,0 +1,95 @@
+package moverwatch.capture;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import moverwatch.base.Problem;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.Catalog;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.ServerFacts;
+import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
+import moverwatch.state.Installation;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
+import moverwatch.state.TrackedTable;
+import moverwatch.state.TrackedTables;
+import org.jspecify.annotations.Nullable;
+
+/** One consistent look at our checkpoints and at CDC, in the same few round trips for any number of tables. */
+public record Survey(
+        String source, List<TrackedTable> tracked, List<Shipment> unconfirmed, ServerFacts server, Catalog catalog) {
+
+    /** The order matters: each part may be newer than the one before it, and the conclusions drawn allow only for that. */
+    public static Survey take(
+            List<TableConfig> configured,
+            Installation installation,
+            TrackedTables tables,
+            Shipments shipments,
+            Cdc cdc) {
+        String source = installation.find().map(Installation.State::source).orElse("");
+        return new Survey(source, tables.all(), shipments.unconfirmed(), cdc.facts(), cdc.catalog(configured));
+    }
+
+    /** By name or, after a rename, by object id. */
+    public Optional<TrackedTable> tracked(CapturePlan plan) {
+        return TrackedTable.named(plan.name(), tracked)
+                .or(() -> tracked.stream()
+                        .filter(table ->
+                                table.identity().objectId() == plan.table().objectId())
+                        .findFirst());
+    }
+
+    public List<Shipment> unconfirmed(TrackedTable table) {
+        return unconfirmed.stream()
+                .filter(shipment -> shipment.tableId() == table.id())
+                .toList();
+    }
+
+    /** The plans of those tables that can have one. Why another has none is the capture stage's to say. */
+    public Map<TableName, CapturePlan> plans(List<TableConfig> configured) {
+        Map<TableName, CapturePlan> plans = new HashMap<>();
+        for (TableConfig table : configured) {
+            try {
+                plans.put(table.name(), catalog.plan(table));
+            } catch (Problem e) {
+                // Left out.
+            }
+        }
+        return plans;
+    }
+
+    /** A gap or a restore that waits for {@code accept-gap}. */
+    public Optional<Problem> obstacle(CapturePlan plan) {
+        return tracked(plan).flatMap(table -> {
+            var continuity = new Continuity(server, plan, table);
+            return continuity
+                    .breach()
+                    .or(() -> continuity.lostAmong(unconfirmed(table)))
+                    .map(Continuity.Gap::problem);
+        });
+    }
+
+    /** A restore that waits for {@code accept-gap}. */
+    public Optional<Problem> restore(CapturePlan plan) {
+        return tracked(plan)
+                .flatMap(table -> new Continuity(server, plan, table).restore())
+                .map(Continuity.Gap::problem);
+    }
+
+    /** How far a table's checkpoint trails the capture job. Cleanup measures from the same point. */
+    public Duration lag(TrackedTable table) {
+        return behindCapture(table.checkpointTime());
+    }
+
+    Duration behindCapture(@Nullable Instant time) {
+        Instant captured = server.maxLsnTime();
+        return time == null || captured == null || time.isAfter(captured)
+                ? Duration.ZERO
+                : Duration.between(time, captured);
+    }
+}

@@ -1,0 +1,89 @@
+package moverwatch.detect;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Counters;
+import moverwatch.base.Log;
+import moverwatch.base.Problem;
+import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.record.Arrivals;
+import moverwatch.state.Events;
+import moverwatch.state.RuleProgress;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
+
+/** Has a rule judge one window, stores its matches as events, and acts on what the query saw too little of. */
+public record Judge(
+        Evaluator evaluator, Arrivals arrivals, Shipments shipments, Events events, Counters counters, Clock clock) {
+    private static final int SHIPMENTS_AT_ONCE = 500;
+
+    /**
+     * Returns the judged shipments that must be confirmed again. Only if there are none is the window judged.
+     *
+     * @param steps the rule's progress to store with a page, by whether that is the last
+     * @param oldestInCdc nothing before it can be sent again
+     */
+    List<Shipment> judge(
+            RuleConfig rule, Window window, Function<Boolean, List<RuleProgress.Step>> steps, Lsn oldestInCdc) {
+        Window.Shortfall missed = evaluator.evaluate(
+                rule,
+                window,
+                (matches, last) -> counters.detected().add(events.add(rule, matches, steps.apply(last), clock.now())));
+        List<Shipment> incomplete = missed.shipments().isEmpty() && !missed.isEmpty()
+                ? missingFromHistory(window.source(), missed.history().get(0), oldestInCdc)
+                : missed.shipments();
+        incomplete.forEach(shipment -> Log.warn(
+                Code.SHIPMENT_SHORT,
+                "The query of rule " + rule.name() + " saw only part of shipment " + shipment.id()
+                        + ". Its result is thrown away, and the shipment must be confirmed again."));
+        return incomplete;
+    }
+
+    /**
+     * Has a rule judge one table's shipment once more, and moves no progress. Says whether the query saw all of it.
+     *
+     * @param range the part of the shipment to judge
+     */
+    public boolean judgeAgain(
+            RuleConfig rule,
+            String source,
+            List<TableName> tables,
+            TableName table,
+            Shipment shipment,
+            LsnRange range) {
+        var window = new Window(
+                source, tables, List.of(table), range, shipment.contents().firstCommit(), List.of(shipment), Map.of());
+        return judge(rule, window, last -> List.of(), Lsn.ZERO).isEmpty();
+    }
+
+    /** Taking back a confirmation that no re-send can restore would stall other rules for this one's lookback. */
+    private List<Shipment> missingFromHistory(String source, Shipments.History history, Lsn oldestInCdc) {
+        var rest = new LsnRange(history.fromLsn(), history.toLsn());
+        for (List<Shipment> some;
+                !(some = shipments.confirmed(history.tableId(), rest, SHIPMENTS_AT_ONCE)).isEmpty(); ) {
+            Map<String, Long> seen = arrivals.of(source, some);
+            List<Shipment> missing =
+                    some.stream().filter(shipment -> !shipment.isWholeIn(seen)).toList();
+            if (missing.isEmpty()) {
+                rest = new LsnRange(some.get(some.size() - 1).range().to().next(), rest.to());
+            } else if (oldestInCdc.isAfter(missing.get(0).range().from())) {
+                throw new Problem(
+                        Code.RULE_INVALID,
+                        "Its lookback takes in shipment " + missing.get(0).id() + ", committed "
+                                + missing.get(0).contents().firstCommit()
+                                + ", which neither the workspace nor CDC holds any more. Shorten \"lookback\" to fit the workspace's"
+                                + " retention, and the rule catches up by itself.");
+            } else {
+                return missing;
+            }
+        }
+        throw new Problem(
+                Code.QUERY_PARTIAL, "The query saw only part of its lookback, and its result was thrown away.");
+    }
+}

@@ -1,0 +1,109 @@
+package moverwatch.detect;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import moverwatch.base.Clock;
+import moverwatch.base.Log;
+import moverwatch.change.Lsn;
+import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
+import moverwatch.state.Positions;
+import moverwatch.state.RuleProgress;
+import moverwatch.state.TrackedTable;
+import moverwatch.state.TrackedTables;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the stored rules and their positions in step with the config. */
+public record RuleRegistry(Config config, TrackedTables tables, RuleProgress progress, Clock clock) {
+    /**
+     * Call this before shipping. A rule goes on in a table from where it last stood there. In one that it has never read,
+     * it starts after what the table has shipped so far, or where a rule of its event type stood that went when it came,
+     * as it may be that rule renamed.
+     */
+    public void update(String leaseHolder) {
+        List<TrackedTable> tracked = tables.all();
+        Map<String, RuleProgress.Rule> stored = progress.rules();
+        Positions positions = progress.positions();
+        Instant now = clock.now();
+        List<RuleProgress.Rule> leaving = stored.values().stream()
+                .filter(rule -> rule.leftAt() == null
+                        && config.rules().stream().map(RuleConfig::name).noneMatch(rule.ruleName()::equalsIgnoreCase))
+                .toList();
+
+        List<RuleProgress.Rule> rules = new ArrayList<>();
+        leaving.forEach(rule -> rules.add(new RuleProgress.Rule(rule.ruleName(), rule.eventType(), null, null, now)));
+        List<Positions.Position> wanted = new ArrayList<>();
+        for (RuleConfig rule : config.rules()) {
+            RuleProgress.Rule known = stored.get(rule.name());
+            String name = known == null ? rule.name() : known.ruleName();
+            boolean arrives = known == null || known.leftAt() != null;
+            if (arrives || !rule.eventType().equals(requireNonNull(known).eventType())) {
+                rules.add(new RuleProgress.Rule(name, rule.eventType(), null, null, null));
+            }
+            List<RuleProgress.Rule> predecessors = leaving.stream()
+                    .filter(gone -> arrives
+                            && (gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType())))
+                    .toList();
+            wanted.addAll(positionsOf(name, TrackedTable.of(rule, tracked), tracked, positions, predecessors, now));
+        }
+        leaving.forEach(rule -> positions.all().stream()
+                .filter(position -> position.isOf(rule.ruleName()))
+                .forEach(position -> wanted.add(leftAt(position, now))));
+        wanted.removeAll(new HashSet<>(positions.all()));
+        if (!rules.isEmpty() || !wanted.isEmpty()) {
+            progress.register(rules, wanted, leaseHolder);
+            rules.forEach(rule -> report(rule, stored.get(rule.ruleName())));
+        }
+    }
+
+    private static List<Positions.Position> positionsOf(
+            String rule,
+            List<TrackedTable> read,
+            List<TrackedTable> tracked,
+            Positions positions,
+            List<RuleProgress.Rule> predecessors,
+            Instant now) {
+        List<Positions.Position> result = new ArrayList<>();
+        for (TrackedTable table : tracked) {
+            Optional<Lsn> inherited = predecessors.stream()
+                    .flatMap(gone -> positions.find(gone.ruleName(), table.id()).stream())
+                    .map(Positions.Position::progressLsn)
+                    .min(Comparator.naturalOrder());
+            Positions.Position position = positions.find(rule, table.id()).orElse(null);
+            boolean reads = read.contains(table);
+            // A table that is out of the config for now may be one that the rule had under its old name.
+            if (position == null && (reads || inherited.isPresent())) {
+                Lsn start = inherited.orElse(Lsn.MAX).min(table.checkpoint());
+                position = new Positions.Position(rule, table.id(), start, start, null);
+            }
+            if (position != null) {
+                result.add(leftAt(position, reads ? null : Objects.requireNonNullElse(position.leftAt(), now)));
+            }
+        }
+        return result;
+    }
+
+    private static Positions.Position leftAt(Positions.Position position, @Nullable Instant time) {
+        return new Positions.Position(
+                position.ruleName(), position.tableId(), position.startLsn(), position.progressLsn(), time);
+    }
+
+    private static void report(RuleProgress.Rule rule, RuleProgress.@Nullable Rule before) {
+        if (rule.leftAt() != null) {
+            Log.info("Rule " + rule.ruleName()
+                    + " is no longer in the config. Should it return, it goes on from where it stands.");
+        } else if (before == null) {
+            Log.info("Rule " + rule.ruleName() + " is new, and judges what has yet to be shipped.");
+        } else if (before.leftAt() != null) {
+            Log.info("Rule " + rule.ruleName() + " is back, and goes on from where it stood.");
+        }
+    }
+}

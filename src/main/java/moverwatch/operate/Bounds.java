@@ -1,0 +1,67 @@
+package moverwatch.operate;
+
+import static java.util.Objects.requireNonNull;
+
+import java.time.Instant;
+import java.util.Objects;
+import moverwatch.base.Code;
+import moverwatch.base.Log;
+import moverwatch.base.Problem;
+import moverwatch.cdc.CaptureInstance;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.ServerFacts;
+import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
+import moverwatch.config.Times;
+import org.jspecify.annotations.Nullable;
+
+/** The two ends of a range as a person gave them, both included. */
+public record Bounds(End from, End to) {
+    public static final String HELP =
+            "An LSN (20 hex digits) or a time with its zone, such as 2027-01-31T08:00:00Z. Inclusive.";
+
+    /** An LSN or a time. */
+    public record End(@Nullable Lsn lsn, @Nullable Instant time) {
+        static End parse(String option, String text) {
+            return Lsn.parse(text)
+                    .map(lsn -> new End(lsn, null))
+                    .or(() -> Times.parseInstant(text).map(time -> new End(null, time)))
+                    .orElseThrow(() -> new Problem(Code.USAGE, option + " cannot be '" + text + "'. " + HELP));
+        }
+    }
+
+    /** Open where an end is not given. */
+    public static Bounds parse(@Nullable String from, @Nullable String to) {
+        End first = from == null ? new End(Lsn.ZERO, null) : End.parse("--from", from);
+        End last = to == null ? new End(Lsn.MAX, null) : End.parse("--to", to);
+        if ((first.lsn != null && last.lsn != null && first.lsn.isAfter(last.lsn))
+                || (first.time != null && last.time != null && first.time.isAfter(last.time))) {
+            throw new Problem(Code.USAGE, "--from is after --to. Swap them.");
+        }
+        return new Bounds(first, last);
+    }
+
+    /** As far as CDC can supply it. Where it begins earlier than that, the log says so. */
+    LsnRange in(Cdc cdc, CapturePlan plan, ServerFacts server) {
+        CaptureInstance earliest = plan.earliest()
+                .orElseThrow(() -> new Problem(
+                        Code.USAGE,
+                        "CDC holds nothing for " + plan.name() + " yet. `moverwatch run --once` enables it."));
+        Lsn start = requireNonNull(earliest.start());
+        Lsn first = from.time == null ? from.lsn : cdc.moment(from.time).firstFrom();
+        Lsn last = Objects.requireNonNullElse(
+                to.time == null ? to.lsn : cdc.moment(to.time).lastUntil(), Lsn.ZERO);
+        Instant startTime = Objects.requireNonNullElse(earliest.startTime(), earliest.created());
+        String kept = "CDC holds changes of " + plan.name() + " only from " + start + " (" + startTime + ")";
+        if (to.time == null ? start.isAfter(last) : to.time.isBefore(startTime)) {
+            throw new Problem(Code.GAP, kept + ", and the range ends before that.");
+        }
+        if (from.time == null
+                ? !Lsn.ZERO.equals(first) && start.isAfter(requireNonNull(first))
+                : from.time.isBefore(startTime)) {
+            Log.warn(Code.GAP, kept + ", so the range starts there.");
+        }
+        return new LsnRange(first == null ? Lsn.MAX : first.max(start), last.min(server.maxLsn()));
+    }
+}

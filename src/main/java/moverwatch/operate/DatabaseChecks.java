@@ -1,0 +1,183 @@
+package moverwatch.operate;
+
+import java.sql.ResultSet;
+import java.sql.Statement;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
+import moverwatch.base.Text;
+import moverwatch.capture.CaptureWatch;
+import moverwatch.capture.Capturer;
+import moverwatch.capture.Survey;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.ServerFacts;
+import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.db.Database;
+import moverwatch.deliver.Inbox;
+import moverwatch.detect.RuleLint;
+import moverwatch.run.Wiring;
+import moverwatch.schema.Installer;
+import moverwatch.state.Deliveries;
+import moverwatch.state.StageResult;
+import org.jspecify.annotations.Nullable;
+
+/** {@code check}'s steps in the database. Whatever they write is rolled back. */
+record DatabaseChecks(
+        Checklist list, Wiring wiring, @Nullable String subject) {
+
+    void run(Optional<Config> config) {
+        Database database = wiring.database();
+        var installer = new Installer(database);
+        if (list.attempt(
+                        "login",
+                        () -> database.with(handle -> handle.select("SELECT DB_NAME()")
+                                .mapTo(String.class)
+                                .one()),
+                        name -> "Connected to " + name + ".")
+                .isEmpty()) {
+            list.skip("CDC, tables and inbox", "a login");
+            return;
+        }
+        boolean cdcIsOn = list.attempt("CDC", () -> {
+            installer.requireCdc();
+            return "On for the database.";
+        });
+        Optional<List<String>> missing = list.attempt(
+                "our objects",
+                installer::missing,
+                names -> names.isEmpty() ? "Installed." : "The first cycle installs what is missing.");
+        boolean installed = missing.filter(List::isEmpty).isPresent();
+        if (installed) {
+            list.attempt(
+                    "permissions",
+                    () -> database.rehearse(trial -> {
+                        new Installer(trial).tryRights();
+                        return "The login can read and write our tables.";
+                    }));
+        }
+        if (config.isEmpty()) {
+            list.skip("tables and inbox", "a config");
+            return;
+        }
+        Map<TableName, CapturePlan> plans = new HashMap<>();
+        if (cdcIsOn && missing.isPresent()) {
+            try {
+                database.rehearse(trial -> {
+                    new Installer(trial).installProcedures();
+                    capture(config.get(), trial, installed, plans);
+                    return plans;
+                });
+            } catch (Problem e) {
+                list.fail("permissions", e);
+            }
+        } else {
+            list.skip("capture job and tables", "CDC and our objects");
+        }
+        rules(config.get(), plans);
+        inbox(config.get(), database, plans);
+        if (installed) {
+            list.attempt(
+                            "last cycle",
+                            wiring.results()::all,
+                            stored -> stored.isEmpty() ? "None has run yet." : "Its results are stored.")
+                    .ifPresent(stored -> list.addStored(stored.values()));
+        }
+    }
+
+    private void capture(Config config, Database trial, boolean installed, Map<TableName, CapturePlan> plans) {
+        var cdc = new Cdc(trial, config.serverTimeZone());
+        Survey survey = installed
+                ? wiring.on(trial).surveys(config).get()
+                : new Survey("", List.of(), List.of(), cdc.facts(), cdc.catalog(config.tables()));
+        ServerFacts server = survey.server();
+        if (!installed && !server.canManage()) {
+            list.fail(
+                    "permissions",
+                    new Problem(
+                            Code.SCHEMA_MISSING,
+                            "Our objects are missing, and this login is not db_owner. Have a DBA run the script that `moverwatch setup-sql` prints."));
+        }
+        StageResult job = CaptureWatch.job(survey);
+        list.attempt("capture job", () -> {
+            Problem.throwIfPresent(job.status().blockedBy());
+            return server.captureAge() == null || survey.catalog().firstEnabled() == null
+                    ? "It starts with the first tracked table."
+                    : "It last wrote " + Text.duration(server.captureAge()) + " ago.";
+        });
+        job.warnings().forEach(warning -> list.warn("time zone", warning.code(), warning.message()));
+        if (server.recoveryFork() == null) {
+            list.warn(
+                    "restores",
+                    Code.DATABASE_RESTORED,
+                    "This server does not show this login its recovery fork, so a restore stops no table."
+                            + " Reviews that began after the restore point may then run again unannounced.");
+        }
+        plans.putAll(survey.plans(config.tables()));
+        Capturer capturer = wiring.on(trial).capturer(config, cdc);
+        config.tables().forEach(table -> list.add("table " + table.name(), capturer.preview(table, survey)));
+    }
+
+    private void rules(Config config, Map<TableName, CapturePlan> plans) {
+        if (config.rules().isEmpty()) {
+            list.warn("rules", Code.RULE_UNUSED, RuleLint.NO_RULES);
+        }
+        for (RuleConfig rule : config.rules()) {
+            try {
+                RuleLint.inspect(rule, plans)
+                        .forEach(warning -> list.warn("rule " + rule.name(), Code.RULE_UNUSED, warning));
+            } catch (Problem e) {
+                list.fail("rule " + rule.name(), e);
+            }
+        }
+    }
+
+    /** Only the statement knows where event types and the initiator are kept, so it is run for each type. */
+    private void inbox(Config config, Database database, Map<TableName, CapturePlan> plans) {
+        Map<String, RuleConfig> byType = new LinkedHashMap<>();
+        config.rules().forEach(rule -> byType.putIfAbsent(rule.eventType(), rule));
+        byType.forEach((eventType, rule) -> list.attempt("inbox, " + eventType, () -> {
+            String person = subject != null
+                    ? subject
+                    : anyKey(database, plans.get(rule.tables().get(0)));
+            try {
+                return database.rehearse(trial -> trial.with(handle -> {
+                    new Inbox(config.inbox())
+                            .insert(handle, eventType, List.of(new Deliveries.Payload(person, "{\"check\":true}")));
+                    return "The statement makes one row with this event type and the initiator "
+                            + config.inbox().initiator() + ".";
+                }));
+            } catch (Problem e) {
+                throw new Problem(
+                        e.code() == Code.SQL_FAILED ? Code.INBOX_REJECTED : e.code(),
+                        config.inbox().file() + ": " + e.getMessage(),
+                        e);
+            }
+        }));
+    }
+
+    /** The real inbox may insist on a person who exists. */
+    private static String anyKey(Database database, @Nullable CapturePlan plan) {
+        if (plan == null) {
+            return "1";
+        }
+        String key = TableName.quote(plan.wanted().stream()
+                .filter(column -> column.keyOrdinal() == 1)
+                .findFirst()
+                .orElseThrow()
+                .name());
+        return database.with(handle -> {
+            try (Statement query = handle.getConnection().createStatement();
+                    ResultSet row = query.executeQuery(
+                            "SELECT TOP 1 " + key + " FROM " + plan.name().quoted() + " ORDER BY " + key)) {
+                return row.next() ? row.getString(1) : "1";
+            }
+        });
+    }
+}

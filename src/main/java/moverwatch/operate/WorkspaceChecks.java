@@ -1,0 +1,94 @@
+package moverwatch.operate;
+
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import moverwatch.base.Backoff;
+import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Log;
+import moverwatch.base.Problem;
+import moverwatch.base.Text;
+import moverwatch.config.AzureSettings;
+import moverwatch.config.Config;
+import moverwatch.detect.Evaluator;
+import moverwatch.record.Probe;
+import moverwatch.record.RecordColumn;
+import moverwatch.workspace.AzureAccess;
+import moverwatch.workspace.Workspace;
+
+/** {@code check}'s steps in Azure. */
+record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience) {
+
+    void run(Optional<Config> config) {
+        Optional<AzureAccess> access =
+                list.attempt("token", this::signIn, signedIn -> "Signed in as " + settings.clientId() + ".");
+        if (access.isEmpty()) {
+            list.skip("workspace and rules", "a token");
+            return;
+        }
+        var workspace = new Workspace(settings, access::get, Runnable::run, Clock.SYSTEM);
+        Optional<Probe> probe = list.attempt(
+                "upload",
+                () -> Probe.send(workspace, new SecureRandom(), Clock.SYSTEM.now()),
+                sent -> "A probe record was accepted.");
+        if (!list.attempt(
+                        "query",
+                        () -> workspace.query(RecordColumn.TABLE + " | take 0"),
+                        rows -> "The workspace answers.")
+                .isPresent()) {
+            list.skip("probe record and rules", "the query API");
+            return;
+        }
+        probe.ifPresentOrElse(
+                sent -> list.attempt("probe record", () -> await(sent)), () -> list.skip("probe record", "an upload"));
+        // After the probe, because a workspace without any data answers every query with nothing.
+        var evaluator = new Evaluator(workspace, Clock.SYSTEM);
+        config.ifPresent(found -> found.rules()
+                .forEach(rule -> list.attempt("rule " + rule.name(), () -> {
+                    evaluator.check(rule);
+                    return "Kusto accepts " + rule.file() + ".";
+                })));
+    }
+
+    private AzureAccess signIn() {
+        AzureAccess access = AzureAccess.of(settings);
+        access.token(settings.cloud().ingestionScope());
+        access.token(settings.cloud().queryScope());
+        return access;
+    }
+
+    private String await(Probe probe) {
+        Instant nextLine = probe.sentAt().plusSeconds(5);
+        for (int tries = 1; ; tries++) {
+            Optional<List<String>> lost = probe.lostColumns();
+            Instant now = Clock.SYSTEM.now();
+            Duration waited = Duration.between(probe.sentAt(), now);
+            if (lost.filter(List::isEmpty).isPresent()) {
+                return "Read back whole after " + Text.duration(waited) + ".";
+            }
+            if (lost.isPresent()) {
+                throw new Problem(
+                        Code.WORKSPACE_LOSING,
+                        "The probe record arrived without " + String.join(", ", lost.get())
+                                + ". Declare every column in both the table and"
+                                + " the data collection rule, as the template in azure/ does.");
+            }
+            if (waited.compareTo(patience) >= 0) {
+                throw new Problem(
+                        Code.WORKSPACE_LOSING,
+                        "The probe record has not shown after " + Text.duration(waited)
+                                + ". A new table can need 15 minutes (--wait 15m)."
+                                + " Otherwise check the daily cap, and that MOVERWATCH_DCR_ID writes to MOVERWATCH_WORKSPACE_ID.");
+            }
+            if (now.isAfter(nextLine)) {
+                Log.info("Waiting for the probe record: " + Text.duration(waited) + " of " + Text.duration(patience)
+                        + ".");
+                nextLine = now.plusSeconds(15);
+            }
+            Clock.SYSTEM.sleep(Backoff.POLLING.after(tries, Clock.SYSTEM));
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package moverwatch.run;
+
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import moverwatch.capture.Survey;
+import moverwatch.config.Config;
+import moverwatch.config.TableName;
+import moverwatch.state.EventReports;
+import moverwatch.state.Installation;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
+import moverwatch.state.StageResults;
+import moverwatch.state.TrackedTable;
+import moverwatch.state.TrackedTables;
+
+/** What a cycle reads and writes in our tables beside the stages' own work. */
+record Bookkeeping(
+        Config config,
+        TrackedTables tables,
+        Shipments shipments,
+        StageResults results,
+        EventReports reports,
+        Installation installation,
+        Pruning pruning) {
+
+    /** The configured tables that have been seen, by id. */
+    Map<Integer, TableName> tableNames() {
+        List<TrackedTable> tracked = tables.all();
+        Map<Integer, TableName> names = new LinkedHashMap<>();
+        config.tables()
+                .forEach(table ->
+                        TrackedTable.named(table.name(), tracked).ifPresent(row -> names.put(row.id(), table.name())));
+        return names;
+    }
+
+    Measurements measure(Survey survey, List<Shipment> unconfirmed) {
+        List<TrackedTable> tracked = tables.all();
+        Map<TableName, Duration> lag = new LinkedHashMap<>();
+        config.tables()
+                .forEach(configured -> TrackedTable.named(configured.name(), tracked)
+                        .ifPresent(table -> lag.put(table.name(), survey.lag(table))));
+        return new Measurements(survey.server(), lag, unconfirmed, reports.counts());
+    }
+}

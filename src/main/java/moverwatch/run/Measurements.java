@@ -1,0 +1,17 @@
+package moverwatch.run;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import moverwatch.cdc.ServerFacts;
+import moverwatch.config.TableName;
+import moverwatch.state.EventState;
+import moverwatch.state.Shipment;
+
+/** The figures at a cycle's end, for its summary line and the metrics. */
+public record Measurements(
+        ServerFacts server, Map<TableName, Duration> lag, List<Shipment> unconfirmed, Map<EventState, Long> events) {
+    public long events(EventState state) {
+        return events.getOrDefault(state, 0L);
+    }
+}

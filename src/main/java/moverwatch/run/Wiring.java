@@ -1,0 +1,195 @@
+package moverwatch.run;
+
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
+import moverwatch.base.Clock;
+import moverwatch.base.Counters;
+import moverwatch.capture.Capturer;
+import moverwatch.capture.GapAcceptance;
+import moverwatch.capture.Survey;
+import moverwatch.cdc.Cdc;
+import moverwatch.config.Config;
+import moverwatch.config.Secret;
+import moverwatch.confirm.Confirmer;
+import moverwatch.db.Database;
+import moverwatch.deliver.Brake;
+import moverwatch.deliver.Deliverer;
+import moverwatch.deliver.WaitingEvents;
+import moverwatch.detect.Detector;
+import moverwatch.detect.Evaluator;
+import moverwatch.detect.Judge;
+import moverwatch.detect.RuleRegistry;
+import moverwatch.record.Arrivals;
+import moverwatch.schema.Installer;
+import moverwatch.ship.RecordReader;
+import moverwatch.ship.Sender;
+import moverwatch.ship.Shipper;
+import moverwatch.state.Decisions;
+import moverwatch.state.Deliveries;
+import moverwatch.state.EventReports;
+import moverwatch.state.Events;
+import moverwatch.state.Installation;
+import moverwatch.state.LeaseTable;
+import moverwatch.state.Recoveries;
+import moverwatch.state.RuleProgress;
+import moverwatch.state.Shipments;
+import moverwatch.state.StageResults;
+import moverwatch.state.TrackedTables;
+import moverwatch.workspace.Workspace;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the parts together. Its components are the seams at which tests hand in a database, a workspace and a clock. */
+public record Wiring(
+        Database database,
+        Supplier<Workspace> workspace,
+        Function<Config, @Nullable Secret> hashKey,
+        Clock clock,
+        RandomGenerator random,
+        Counters counters) {
+
+    public Wiring(
+            Database database,
+            Supplier<Workspace> workspace,
+            Function<Config, @Nullable Secret> hashKey,
+            Clock clock,
+            RandomGenerator random) {
+        this(database, workspace, hashKey, clock, random, new Counters());
+    }
+
+    /** The same parts on another database, such as one that forgets what is done to it. */
+    public Wiring on(Database other) {
+        return new Wiring(other, workspace, hashKey, clock, random, counters);
+    }
+
+    public Installation installation() {
+        return new Installation(database);
+    }
+
+    public LeaseTable lease() {
+        return new LeaseTable(database);
+    }
+
+    public TrackedTables tables() {
+        return new TrackedTables(database);
+    }
+
+    public Shipments shipments() {
+        return new Shipments(database);
+    }
+
+    public RuleProgress progress() {
+        return new RuleProgress(database);
+    }
+
+    public EventReports reports() {
+        return new EventReports(database);
+    }
+
+    public Decisions decisions() {
+        return new Decisions(database);
+    }
+
+    public StageResults results() {
+        return new StageResults(database);
+    }
+
+    public Cdc cdc(Config config) {
+        return new Cdc(database, config.serverTimeZone());
+    }
+
+    public Supplier<Survey> surveys(Config config) {
+        return surveys(config, cdc(config));
+    }
+
+    private Supplier<Survey> surveys(Config config, Cdc cdc) {
+        return () -> Survey.take(config.tables(), installation(), tables(), shipments(), cdc);
+    }
+
+    public Capturer capturer(Config config, Cdc cdc) {
+        return new Capturer(
+                config, cdc, surveys(config, cdc), tables(), shipments(), progress(), new Recoveries(database));
+    }
+
+    public GapAcceptance gaps(Config config) {
+        return new GapAcceptance(config, cdc(config), surveys(config), progress(), new Recoveries(database), random);
+    }
+
+    public RecordReader reader(Config config, Cdc cdc) {
+        Secret key = hashKey.apply(config);
+        return new RecordReader(cdc, () -> key == null ? null : key.reveal(), clock);
+    }
+
+    public Sender sender(Config config, RecordReader reader) {
+        return new Sender(reader, workspace.get(), config.resends(), counters, clock, random);
+    }
+
+    public Confirmer confirmer(Config config) {
+        return new Confirmer(config.resends(), workspace.get(), clock, random);
+    }
+
+    public Evaluator evaluator() {
+        return new Evaluator(workspace.get(), clock);
+    }
+
+    public Judge judge() {
+        return new Judge(
+                evaluator(), new Arrivals(workspace.get()), shipments(), new Events(database), counters, clock);
+    }
+
+    public WaitingEvents waitingEvents() {
+        return new WaitingEvents(reports(), installation());
+    }
+
+    public Deliverer deliverer(Config config) {
+        var deliveries = new Deliveries(database);
+        var brake = new Brake(config, deliveries, shipments(), progress(), clock);
+        return new Deliverer(config, deliveries, installation(), brake, waitingEvents(), counters, clock, random);
+    }
+
+    /** {@code daemonClock} must be this wiring's clock, so that a stop reaches every stage. */
+    public Daemon daemon(Supplier<Config> config, Lease lease, DaemonClock daemonClock) {
+        var background = new BackgroundRules(workspace.get().executor());
+        return new Daemon(config, this::stages, this::prepare, lease, background, counters, daemonClock);
+    }
+
+    private Stages stages(Config config) {
+        Cdc cdc = cdc(config);
+        RecordReader reader = reader(config, cdc);
+        var pruning = new Pruning(config, tables(), shipments(), progress(), new Events(database), clock);
+        return new Stages(
+                config,
+                surveys(config, cdc),
+                capturer(config, cdc),
+                new RuleRegistry(config, tables(), progress(), clock),
+                new Shipper(
+                        tables(),
+                        shipments(),
+                        reader,
+                        sender(config, reader),
+                        workspace.get().executor(),
+                        clock),
+                confirmer(config),
+                new Detector(tables(), shipments(), progress(), evaluator(), judge(), clock),
+                deliverer(config),
+                new Bookkeeping(config, tables(), shipments(), results(), reports(), installation(), pruning));
+    }
+
+    /** What comes before the stages in each cycle. */
+    public void prepare() {
+        var installer = new Installer(database);
+        installer.requireCdc();
+        installer.install();
+        installation().createIfMissing(random);
+    }
+
+    public void requireInstalled() {
+        new Installer(database).requireCurrent();
+    }
+
+    /** For commands that look at CDC. */
+    public Survey survey(Config config) {
+        new Installer(database).requireCdc();
+        return surveys(config).get();
+    }
+}

@@ -1,0 +1,136 @@
+package moverwatch.operate;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.detect.Evaluator;
+import moverwatch.detect.Window;
+import moverwatch.record.Arrivals;
+import moverwatch.record.Probe;
+import moverwatch.record.RecordColumn;
+import moverwatch.sandbox.workspace.FakeWorkspace;
+import moverwatch.sandbox.workspace.Faults;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
+import moverwatch.testing.QueryTap;
+import moverwatch.testing.RuleFiles;
+import moverwatch.testing.TestClock;
+import moverwatch.workspace.Workspace;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Records every kind of query as it is sent, for Microsoft's analyzer in .ci/checks/60-rules. */
+class DaemonQueriesTest {
+    private static final String HOSTILE = "x\" | take 1 //'\\\n\u001b";
+    private static final List<TableName> TABLES = List.of(new TableName("dbo", "Person"), new TableName("hr", HOSTILE));
+    private static final Map<String, String> SHAPES = Map.of(
+            "a closing semicolon", "Changes | project ChangeId, Subject = RowKey;",
+            "a closing comment", "Changes | project ChangeId, Subject = RowKey // }",
+            "a number as Subject", "Changes | project ChangeId, Subject = toint(RowKey)",
+            "a dynamic Subject", "Changes | project ChangeId, Subject = After.PersonID",
+            "all columns", "Changes | extend Subject = RowKey");
+    private static final Map<String, String> MISTAKES = Map.of(
+            "no Subject", "Changes | project ChangeId",
+            "no ChangeId", "Changes | project Subject = RowKey",
+            "a misspelt column", "Changes | project ChangeId, Subject = rowkey",
+            "a misspelt operator", "Changes | projekt ChangeId, Subject = RowKey",
+            "an unknown function", "Changes | project ChangeId, Subject = upper(RowKey)",
+            "strings ordered with <", "Changes | where CommitLsn < 'a' | project ChangeId, Subject = RowKey");
+
+    private final TestClock clock = new TestClock(Instant.now());
+    private final FakeWorkspace azure = new FakeWorkspace(clock, Faults.none());
+    private final List<String> sent = new ArrayList<>();
+    private final Workspace workspace = new Workspace(
+            azure.settings(),
+            () -> QueryTap.on(azure, query -> {
+                sent.add(query);
+                return Optional.empty();
+            }),
+            Runnable::run,
+            clock);
+    private final Evaluator evaluator = new Evaluator(workspace, clock);
+
+    @Test
+    void theSandboxTakesTheValidQueriesAndRejectsTheWrongOnes(@TempDir Path dir) throws IOException {
+        Map<String, String> valid = new TreeMap<>();
+        Map<String, String> rules = new TreeMap<>(SHAPES);
+        for (Path file : Stream.concat(RuleFiles.shipped().stream(), RuleFiles.in(RuleFiles.extractGuide(dir)).stream())
+                .toList()) {
+            rules.put(file.getFileName().toString(), RuleFiles.text(file));
+        }
+        rules.forEach((name, text) -> {
+            valid.put(name + ", with a lookback", record(() -> check(text, Duration.ofDays(2))));
+            if (!text.contains("Lookback")) {
+                valid.put(name, record(() -> check(text, Duration.ZERO)));
+            }
+        });
+        Shipment shipment = Shipment.open(1, new LsnRange(Lsn.ZERO, Lsn.MAX), Lsn.ZERO, 1, clock.now(), clock.now())
+                .shaped("id", "");
+        var history = new Shipments.History(1, Lsn.ZERO, Lsn.ZERO, 1, clock.now());
+        var window = new Window(
+                "source",
+                TABLES,
+                TABLES.subList(0, 1),
+                shipment.range(),
+                clock.now(),
+                List.of(shipment),
+                Map.of(TABLES.get(0), history, TABLES.get(1), history));
+        valid.put(
+                "a window with history",
+                record(() -> evaluator.evaluate(
+                        rule("Changes | extend Subject = RowKey", Duration.ofDays(2)), window, (matches, last) -> {})));
+        valid.put("confirm", record(() -> new Arrivals(workspace).of("source", List.of(shipment))));
+        valid.put("probe", record(() -> new Probe(workspace, "probe-1", clock.now()).lostColumns()));
+
+        valid.put("explain", record(() -> Explanation.records(HOSTILE, workspace, "source", List.of())));
+        valid.put(
+                "preview",
+                record(() -> Preview.window(workspace, "source", TABLES, Bounds.parse("2027-01-31T08:00:00Z", null))));
+        Map<String, String> invalid = new TreeMap<>();
+        MISTAKES.forEach((name, text) -> invalid.put(
+                name,
+                record(() -> assertThatThrownBy(() -> check(text, Duration.ZERO))
+                        .hasMessageStartingWith("rule.kql, line 1: "))));
+
+        String schema = Arrays.stream(RecordColumn.values())
+                .map(column -> column.columnName() + ":" + column.kustoType())
+                .collect(joining(", ", "(", ")"));
+        new ObjectMapper()
+                .writeValue(
+                        new File("target/daemon-queries.json"),
+                        Map.of("table", RecordColumn.TABLE, "schema", schema, "valid", valid, "invalid", invalid));
+    }
+
+    private void check(String rule, Duration lookback) {
+        evaluator.check(rule(rule, lookback));
+    }
+
+    private static RuleConfig rule(String text, Duration lookback) {
+        return new RuleConfig("rule", "rule.kql", text + "\n", TABLES, "Person Mover", lookback, false);
+    }
+
+    private String record(Runnable work) {
+        sent.clear();
+        work.run();
+        assertThat(sent).hasSize(1);
+        return sent.get(0);
+    }
+}
