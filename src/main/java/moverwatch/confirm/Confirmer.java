@@ -43,7 +43,7 @@ public final class Confirmer {
         nextProbe = Deadline.after(Duration.ZERO, clock);
     }
 
-    /** @param tables by id. Shipments of any other wait for its return to the config */
+    /** For these tables, by id. Shipments of any other wait for its return to the config. */
     public List<StageResult> confirmAll(String source, Map<Integer, TableName> tables, ShipmentLog log) {
         List<Shipment> unconfirmed = log.unconfirmed().stream()
                 .filter(shipment -> tables.containsKey(shipment.tableId()))
