@@ -7,25 +7,38 @@ import java.util.concurrent.atomic.AtomicReference;
 import moverwatch.base.Clock;
 
 /** A clock that moves only when told to, or when someone sleeps. */
-public final class TestClock implements Clock, InstantSource {
-    private final AtomicReference<Instant> now;
+public class TestClock implements Clock, InstantSource {
+    private final AtomicReference<Instant> time;
+    private final AtomicReference<Duration> error = new AtomicReference<>(Duration.ZERO);
 
     public TestClock(Instant start) {
-        now = new AtomicReference<>(start);
+        time = new AtomicReference<>(start);
     }
 
+    /** Lets time pass. */
     public void advance(Duration span) {
-        now.updateAndGet(time -> time.plus(span));
+        time.updateAndGet(before -> before.plus(span));
+    }
+
+    /** Sets the wall clock, {@link #now}, forward or back. No time passes. */
+    public void step(Duration span) {
+        error.updateAndGet(before -> before.plus(span));
     }
 
     @Override
     public Instant now() {
-        return now.get();
+        return instant().plus(error.get());
+    }
+
+    /** The true time, for the servers. A {@link #step} does not move it. */
+    @Override
+    public Instant instant() {
+        return time.get();
     }
 
     @Override
-    public Instant instant() {
-        return now();
+    public Duration monotonic() {
+        return Duration.between(Instant.EPOCH, instant());
     }
 
     @Override
