@@ -66,6 +66,6 @@ BEGIN
     RETURN ended;
 END $$;
 
--- Right for a server on UTC. On any other, ChangeStreaming_Zone notices that the clock disagrees.
+-- Right for a server on UTC. On any other, moverwatch notices that the clock disagrees.
 CREATE OR REPLACE FUNCTION sys.current_timezone_id() RETURNS sys.sysname
 LANGUAGE sql STABLE RETURN 'UTC'::sys.sysname;

@@ -7,6 +7,14 @@ RETURN coalesce(
      WHERE starts_with(o COLLATE "C", 'bbf_original_name=') OR starts_with(o COLLATE "C", 'bbf_original_rel_name=')),
     folded::text COLLATE "default");
 
+-- A column counts as masked once it has a row here. Its values stay as they are.
+CREATE TABLE IF NOT EXISTS sys.shim_masks (masked_object int NOT NULL, masked_column int NOT NULL);
+
+CREATE OR REPLACE FUNCTION sys.shim_mask(obj int, col int) RETURNS int LANGUAGE sql SECURITY DEFINER
+BEGIN ATOMIC
+    INSERT INTO sys.shim_masks VALUES (obj, col) RETURNING masked_column;
+END;
+
 DO $$
 DECLARE
     patch record;
@@ -20,7 +28,10 @@ BEGIN
          $x$(SELECT count(*) FROM pg_catalog.pg_trigger g
              WHERE g.tgrelid = t.oid AND g.tgfoid = 'sys.shim_capture'::regproc)::int::sys."bit" AS is_tracked_by_cdc$x$),
         ('sys.tables', '(t.relname)::sys._ci_sysname AS name',
-         'sys.shim_spelling(t.relname, t.reloptions)::sys._ci_sysname AS name')
+         'sys.shim_spelling(t.relname, t.reloptions)::sys._ci_sysname AS name'),
+        ('sys.columns', 'out_is_masked AS is_masked',
+         $x$(SELECT count(*) FROM sys.shim_masks m
+             WHERE m.masked_object = out_object_id AND m.masked_column = out_column_id)::int::sys."bit" AS is_masked$x$)
     ) p (view, stock, patched) LOOP
         definition := pg_catalog.replace(pg_get_viewdef(patch.view::regclass), patch.stock, patch.patched);
         EXECUTE format('CREATE OR REPLACE VIEW %s AS %s', patch.view, definition);

@@ -1,16 +1,10 @@
 package moverwatch.cdc;
 
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Consumer;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -26,12 +20,9 @@ import moverwatch.db.SqlProblem;
 import moverwatch.schema.NameLists;
 import org.jspecify.annotations.Nullable;
 
-/** SQL Server's Change Data Capture, through our own procedures. */
+/** SQL Server's Change Data Capture. */
 public final class Cdc {
-    private static final Duration DEFAULT_RETENTION = Duration.ofDays(3);
-
     private final Database database;
-    private final @Nullable String zone;
     private final ServerClock clock;
 
     /** A run of whole transactions, and how many rows of the change table it has. */
@@ -42,50 +33,17 @@ public final class Cdc {
 
     public Cdc(Database database, @Nullable String zone) {
         this.database = database;
-        this.zone = zone;
         clock = new ServerClock(database, zone);
     }
 
     /** Take these before the catalog: only then is a change table known to be complete up to their max LSN. */
     public ServerFacts facts() {
-        return database.with(
-                handle -> Procedure.rows(handle, "Database", this::facts, zone).get(0));
-    }
-
-    private ServerFacts facts(ResultSet row) throws SQLException {
-        Instant now = Rows.utc(row, "UtcNow");
-        ZoneOffset offset = ZoneOffset.ofTotalSeconds(row.getInt("UtcOffsetMinutes") * 60);
-        Instant captured = clock.instant(row, "MaxLsnTime");
-        Duration age = null;
-        if (captured != null) {
-            // Around a change of daylight saving either reading can be an hour early, but never both.
-            Instant atPresentOffset =
-                    row.getObject("MaxLsnTime", LocalDateTime.class).toInstant(offset);
-            Instant latest = Collections.max(List.of(captured, atPresentOffset));
-            age = latest.isAfter(now) ? Duration.ZERO : Duration.between(latest, now);
-        }
-        long retention = row.getLong("RetentionMinutes");
-        return new ServerFacts(
-                Objects.requireNonNullElse(Rows.lsnOrNull(row, "MaxLsn"), Lsn.ZERO),
-                captured,
-                Objects.requireNonNullElse(Rows.lsnOrNull(row, "MinLsn"), Lsn.ZERO),
-                now,
-                age,
-                zone == null && !row.getBoolean("ZoneKnown") && !offset.equals(ZoneOffset.UTC),
-                row.getString("RecoveryFork"),
-                retention > 0 ? Duration.ofMinutes(retention) : DEFAULT_RETENTION,
-                row.getBoolean("CanManage"));
+        return new ServerFactsReader(database, clock).read();
     }
 
     public Catalog catalog(List<TableConfig> tables) {
-        String names = NameLists.tables(tables.stream().map(TableConfig::name).toList());
-        List<SourceTable> found = new ArrayList<>();
-        database.use(handle -> Procedure.call(
-                handle,
-                "Catalog",
-                rows -> found.addAll(Catalog.read(rows, clock).tables()),
-                names));
-        return new Catalog(found);
+        return new CatalogReader(database, clock)
+                .read(tables.stream().map(TableConfig::name).toList());
     }
 
     /**
@@ -94,39 +52,54 @@ public final class Cdc {
      */
     public List<Cut> cuts(CapturePlan plan, CapturePlan.Segment segment, int rows) {
         LsnRange whole = segment.range();
-        List<Map.Entry<Lsn, Long>> ends;
-        try {
-            ends = database.with(handle -> Procedure.rows(
-                    handle,
-                    "Cuts",
-                    row -> Map.entry(Rows.lsn(row, "LastLsn"), row.getLong("ChangeRows")),
-                    segment.instance().name(),
-                    whole.from(),
-                    whole.to(),
-                    rows));
-        } catch (SqlProblem e) {
-            throw gapOr(e, plan, segment);
-        }
+        List<ChangeTableQueries.Run> runs = runs(plan, segment, rows);
         List<Cut> cuts = new ArrayList<>();
         Lsn from = whole.from();
-        for (int i = 0; i < ends.size(); i++) {
-            Lsn to = i == ends.size() - 1 ? whole.to() : ends.get(i).getKey();
+        for (int i = 0; i < runs.size(); i++) {
+            Lsn to = i == runs.size() - 1 ? whole.to() : runs.get(i).last();
             cuts.add(new Cut(
                     new CapturePlan.Segment(segment.instance(), new LsnRange(from, to)),
-                    ends.get(i).getValue()));
+                    runs.get(i).rows()));
             from = to.next();
         }
         return cuts.isEmpty() ? List.of(new Cut(segment, 0)) : cuts;
     }
 
+    private List<ChangeTableQueries.Run> runs(CapturePlan plan, CapturePlan.Segment segment, int rows) {
+        if (rows < 1) {
+            throw new IllegalArgumentException("A run has at least one row.");
+        }
+        var table = new ChangeTableQueries(database, segment.instance().name());
+        List<ChangeTableQueries.Run> runs = new ArrayList<>();
+        LsnRange rest = segment.range();
+        try {
+            while (true) {
+                Optional<ChangeTableQueries.Run> run = table.firstRun(rest, rows);
+                run.ifPresent(runs::add);
+                if (run.isEmpty() || run.get().rows() < rows || run.get().last().equals(rest.to())) {
+                    return runs;
+                }
+                rest = new LsnRange(run.get().last().next(), rest.to());
+            }
+        } catch (SqlProblem e) {
+            throw e.code() == Code.SQL_UNAVAILABLE || table.exists()
+                    ? e
+                    : gap(plan, segment, "Its capture instance was dropped.", e);
+        }
+    }
+
+    /** In the repeated autumn hour a range built from these is too wide, never too narrow. */
     public Moment moment(Instant time) {
-        return database.with(handle -> Procedure.rows(
-                        handle,
-                        "LsnAt",
-                        row -> new Moment(Rows.lsnOrNull(row, "FirstLsn"), Rows.lsnOrNull(row, "LastLsn")),
-                        LocalDateTime.ofInstant(time, ZoneOffset.UTC),
-                        zone)
-                .get(0));
+        LocalDateTime local = clock.local(time);
+        // As a datetime it is rounded as the commit times are, so that one of those matches itself.
+        return database.with(handle -> handle.createQuery("""
+                        SELECT (SELECT MIN(start_lsn) FROM cdc.lsn_time_mapping
+                                WHERE tran_end_time >= CAST(:time AS datetime)) AS FirstLsn,
+                               (SELECT MAX(start_lsn) FROM cdc.lsn_time_mapping
+                                WHERE tran_end_time <= CAST(:time AS datetime)) AS LastLsn""")
+                .bind("time", (position, statement, context) -> statement.setObject(position, local))
+                .map((row, context) -> new Moment(Rows.lsnOrNull(row, "FirstLsn"), Rows.lsnOrNull(row, "LastLsn")))
+                .one());
     }
 
     /**
@@ -156,18 +129,15 @@ public final class Cdc {
                     segment.instance().name(),
                     columns));
         } catch (SqlProblem e) {
-            throw gapOr(e, plan, segment);
+            throw e.number() == 50010 ? gap(plan, segment, e.serverMessage(), e) : e;
         }
     }
 
-    private static Problem gapOr(SqlProblem failure, CapturePlan plan, CapturePlan.Segment segment) {
-        if (failure.number() != 50010) {
-            return failure;
-        }
+    private static Problem gap(CapturePlan plan, CapturePlan.Segment segment, String reason, SqlProblem failure) {
         return new Problem(
                 Code.GAP,
                 "CDC removed changes of " + plan.name() + " from " + segment.range() + " before they were read. "
-                        + failure.serverMessage() + " `moverwatch status` shows what is missing.",
+                        + reason + " `moverwatch status` shows what is missing.",
                 failure);
     }
 

@@ -4,40 +4,18 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.List;
 import moverwatch.change.Lsn;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** Calls our procedures, which are the daemon's only way to CDC. */
+/** Calls our procedures. */
 final class Procedure {
     private Procedure() {}
 
     @FunctionalInterface
-    interface Reader<T> {
-        T read(ResultSet result) throws SQLException;
-    }
-
-    @FunctionalInterface
     interface Consumer {
         void accept(ResultSet result) throws SQLException;
-    }
-
-    static <T> List<T> rows(Handle handle, String name, Reader<T> reader, @Nullable Object... arguments)
-            throws SQLException {
-        List<T> rows = new ArrayList<>();
-        call(
-                handle,
-                name,
-                result -> {
-                    while (result.next()) {
-                        rows.add(reader.read(result));
-                    }
-                },
-                arguments);
-        return rows;
     }
 
     /** Reads on past the rows to the end of the reply, because an error may follow them. */

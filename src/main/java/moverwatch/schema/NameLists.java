@@ -9,10 +9,6 @@ import moverwatch.config.TableName;
 public final class NameLists {
     private NameLists() {}
 
-    public static String tables(List<TableName> tables) {
-        return tables.stream().map(TableName::quoted).collect(joining(","));
-    }
-
     public static String columns(List<String> columns) {
         return columns.stream().map(TableName::quote).collect(joining(","));
     }

@@ -14,7 +14,7 @@ public enum Capability {
     NULL_BEFORE_IMAGES,
     /** Keeps capturing after a captured column is dropped or changes its type. */
     SCHEMA_CHANGES,
-    /** Quotes a name rightly when it holds a bracket or an apostrophe. */
+    /** Quotes a name rightly when it holds a bracket or a quotation mark. */
     ANY_NAME,
     /** CATCH sees every error, such as that of an unknown time zone. */
     CATCHES_ALL_ERRORS,

@@ -3,15 +3,26 @@ package moverwatch.contract;
 import static java.util.stream.Collectors.joining;
 import static moverwatch.contract.Errors.assertError;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import moverwatch.base.Code;
+import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
+import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
+import moverwatch.db.Database;
 import org.junit.jupiter.api.BeforeEach;
 
 class ChangesContractTest {
@@ -146,18 +157,112 @@ class ChangesContractTest {
         assertError(50012, () -> changes(4));
         assertError(50012, () -> changes(3, Lsn.ZERO));
         assertError(50011, () -> target.call("ChangeStreaming_Changes", "dbo.BusinessRequestFlowEventType"));
-        assertError(50011, () -> target.call("ChangeStreaming_Changes", "dbo.Nobody"));
-        assertError(50012, () -> target.call("ChangeStreaming_Cuts", instance, Lsn.ZERO, Lsn.MAX, 0));
-        assertError(50010, () -> target.call("ChangeStreaming_Cuts", "gone", Lsn.ZERO, Lsn.MAX, 1));
+        assertError(50011, () -> target.call("ChangeStreaming_Changes", "dbo.Nobody"))
+                .hasMessageContaining("or this login cannot see it");
     }
 
     @OnEveryTarget
-    void cutsHoldWholeTransactions() throws SQLException {
+    void onlyANameInBracketsChoosesAColumn() throws SQLException {
+        move("A");
+
+        assertThat(changes(1, NONE, NONE, instance, "[Title], [Nothing],Department")
+                        .get(0)
+                        .columns())
+                .endsWith("__$commit_time", "Title");
+    }
+
+    @OnEveryTarget
+    void cleanupDuringAReadEndsItInAnError() throws SQLException {
+        // More than the network's buffers hold, so that the server is still sending when the mark is raised.
+        target.execute("CREATE TABLE dbo.Notes (Id int PRIMARY KEY, Body nvarchar(max))");
+        target.call("ChangeStreaming_Enable", "dbo.Notes", "[Body]", true);
+        int rows = target.engine() == Capability.Engine.SANDBOX ? 2 : 400;
+        String values = IntStream.range(0, rows).mapToObj(id -> "(" + id + ")").collect(joining(","));
+        target.query("INSERT INTO dbo.Notes SELECT Id, ? FROM (VALUES " + values + ") ids (Id)", "x".repeat(30_000));
+        move("A");
+
+        target.database().stream(handle -> {
+            try (PreparedStatement call =
+                    handle.getConnection().prepareStatement("{call dbo.ChangeStreaming_Changes('dbo.Notes')}")) {
+                ResultSet result = call.executeQuery();
+                assertThat(result.next()).isTrue();
+                target.query("UPDATE cdc.change_tables SET start_lsn = ?", target.maxLsn());
+
+                assertError(50010, () -> {
+                    while (result.next()) {
+                        assertThat(result.getString("Body")).hasSize(30_000);
+                    }
+                    call.getMoreResults();
+                });
+            }
+        });
+    }
+
+    @OnEveryTarget
+    void aMaskedColumnIsRefusedToALoginThatWouldSeeOnlyTheMask() throws SQLException {
+        target.execute("CREATE TABLE dbo.Pay (Id int PRIMARY KEY, Grade int, Amount int)");
+        if (target.engine() == Capability.Engine.SQL_SERVER) {
+            target.execute("ALTER TABLE dbo.Pay ALTER COLUMN Amount ADD MASKED WITH (FUNCTION = 'default()')");
+        }
+        String pay = target.track("dbo.Pay", "Grade", "Amount");
+        target.execute("INSERT INTO dbo.Pay VALUES (1, 2, 3)");
+        target.awaitCapture();
+        Database plain;
+        if (target instanceof ServerTarget server) {
+            if (target.engine() == Capability.Engine.BABELFISH) {
+                target.query(
+                        "SELECT sys.shim_mask(object_id, column_id) AS done FROM sys.columns WHERE object_id = OBJECT_ID(?) AND name = 'Amount'",
+                        "cdc." + pay + "_CT");
+            }
+            ServerTarget.Login login = server.newLogin();
+            target.execute("CREATE USER plain FOR LOGIN " + login.name());
+            for (String right : List.of(
+                    "SELECT ON dbo.Pay",
+                    "SELECT ON dbo.ChangeStreaming_Tables",
+                    "SELECT ON cdc.change_tables",
+                    "SELECT ON cdc.captured_columns",
+                    "SELECT ON cdc.lsn_time_mapping",
+                    "SELECT ON cdc." + pay + "_CT",
+                    "EXECUTE ON dbo.ChangeStreaming_Changes",
+                    "EXECUTE ON dbo.ChangeStreaming_Read",
+                    "EXECUTE ON dbo.ChangeStreaming_Names")) {
+                target.execute("GRANT " + right + " TO plain");
+            }
+            plain = new Database(login.dataSource());
+        } else {
+            target.execute("EXEC sandbox.mask " + pay + ", Amount; EXEC sandbox.least_privilege 1");
+            plain = target.database();
+        }
+        Function<String, Integer> grade = columns -> plain.with(handle -> handle.select(
+                        "{call dbo.ChangeStreaming_Changes('dbo.Pay', 1, NULL, NULL, NULL, " + columns + ")}")
+                .map((row, context) -> row.getInt("Grade"))
+                .one());
+
+        assertThat(grade.apply("'[Grade]'")).isEqualTo(2);
+        for (String columns : List.of("NULL", "'[Grade],[amount]'")) {
+            assertThatThrownBy(() -> grade.apply(columns)).hasMessageContainingAll("50013", "GRANT UNMASK");
+        }
+    }
+
+    @OnEveryTarget
+    void cutsHoldWholeTransactionsAndSpanTheRange() throws SQLException {
         List<Lsn> lsn = move("A", "B", "C", "D", "E");
 
-        assertThat(cuts(Lsn.ZERO, Lsn.MAX, 3)).containsExactly(lsn.get(1) + " 4", lsn.get(3) + " 4", lsn.get(4) + " 2");
+        assertThat(cuts(Lsn.ZERO, lsn.get(4), 3))
+                .containsExactly(lsn.get(1) + " 4", lsn.get(3) + " 4", lsn.get(4) + " 2");
+        assertThat(cuts(Lsn.ZERO, Lsn.MAX, 5)).containsExactly(lsn.get(2) + " 6", Lsn.MAX + " 4");
+        assertThat(cuts(Lsn.ZERO, Lsn.MAX, 10)).containsExactly(Lsn.MAX + " 10");
         assertThat(cuts(lsn.get(1), lsn.get(2), 1)).containsExactly(lsn.get(1) + " 2", lsn.get(2) + " 2");
-        assertThat(cuts(lsn.get(4).next(), Lsn.MAX, 3)).isEmpty();
+        assertThat(cuts(lsn.get(4).next(), Lsn.MAX, 3)).containsExactly(Lsn.MAX + " 0");
+        assertThatThrownBy(() -> cuts(Lsn.ZERO, Lsn.MAX, 0)).isInstanceOf(IllegalArgumentException.class);
+    }
+
+    @OnEveryTarget
+    void cuttingAnInstanceThatIsGoneIsAGap() throws SQLException {
+        CapturePlan plan = plan();
+        target.call("ChangeStreaming_Disable", "dbo.Person", instance);
+
+        Errors.assertProblem(Code.GAP, () -> cuts(plan, new LsnRange(Lsn.ZERO, Lsn.MAX), 1));
     }
 
     @OnEveryTarget
@@ -208,9 +313,18 @@ class ChangesContractTest {
                 .collect(joining());
     }
 
-    private List<String> cuts(Lsn from, Lsn to, int rows) throws SQLException {
-        return target.call("ChangeStreaming_Cuts", instance, from, to, rows).stream()
-                .map(row -> row.show("LastLsn", "ChangeRows"))
+    private CapturePlan plan() {
+        var config = new TableConfig(new TableName("dbo", "Person"), List.of("Department", "Title"), List.of(), false);
+        return target.cdc().catalog(List.of(config)).plan(config);
+    }
+
+    private List<String> cuts(Lsn from, Lsn to, int rows) {
+        return cuts(plan(), new LsnRange(from, to), rows);
+    }
+
+    private List<String> cuts(CapturePlan plan, LsnRange range, int rows) {
+        return target.cdc().cuts(plan, new CapturePlan.Segment(plan.best().orElseThrow(), range), rows).stream()
+                .map(cut -> cut.segment().range().to() + " " + cut.rows())
                 .toList();
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
@@ -76,16 +77,39 @@ class EnableContractTest {
     }
 
     @OnEveryTarget
+    void anInstanceIsOursByItsOwnSpellingAndNotByTheCallers(Target target) throws SQLException {
+        target.execute(THEIRS.replace("N'hr'", "N'MoverWatch_hr'"));
+        String ours = target.track("dbo.Person", "Email");
+
+        assertError(50023, () -> target.call("ChangeStreaming_Disable", "dbo.Person", "moverwatch_hr"));
+        target.call("ChangeStreaming_Disable", "dbo.Person", ours.toUpperCase(Locale.ROOT));
+
+        assertThat(target.query("SELECT capture_instance FROM cdc.change_tables"))
+                .extracting(row -> row.get("capture_instance"))
+                .containsExactly("MoverWatch_hr");
+    }
+
+    @OnEveryTarget
+    void anInstancesNameFollowsFromItsTableAndColumns(Target target) throws SQLException {
+        // The first 31 bits after the sign of the SHA-256 of "1,6".
+        assertThat(target.track("dbo.Person", "Department"))
+                .isEqualTo("moverwatch_" + target.catalog("dbo.Person").get(0).objectId() + "_969838552");
+    }
+
+    @OnEveryTarget
     void whatCdcCannotCaptureIsRefusedWithTheReason(Target target) throws SQLException {
         target.execute("CREATE TABLE dbo.Heap (A int); CREATE TABLE dbo.Sums (Id int PRIMARY KEY, Twice AS (Id * 2))");
 
-        assertError(50022, () -> target.track("dbo.Nobody", "A")).hasMessageContaining("no such table");
+        assertError(50022, () -> target.track("dbo.Nobody", "A"))
+                .hasMessageContaining("no such table, or this login cannot see it");
         assertError(50022, () -> target.track("dbo.Person", "Departement"))
                 .hasMessageContaining("no column [Departement]");
         assertError(50022, () -> target.track("dbo.Person", "a]; DROP TABLE dbo.Person --"));
         assertError(50022, () -> target.track("dbo.Heap", "A")).hasMessageContaining("no primary key");
         assertError(50022, () -> target.track("dbo.Sums", "Twice")).hasMessageContaining("computed");
         assertError(50012, () -> target.call("ChangeStreaming_Enable", "dbo.Person", "Department"));
+        assertError(50022, () -> target.call("ChangeStreaming_Enable", "dbo.Person", "Department,[Title]"))
+                .hasMessageContaining("no column Department,[Title]");
         assertThat(target.query("SELECT capture_instance FROM cdc.change_tables"))
                 .isEmpty();
     }
@@ -131,9 +155,8 @@ class EnableContractTest {
         target.execute("INSERT INTO " + table.quoted() + " VALUES (1, 2, 3)");
         target.awaitCapture();
 
-        assertThat(target.call("ChangeStreaming_Catalog", NameLists.tables(List.of(table))))
-                .filteredOn(row -> row.get("Instance") != null)
-                .extracting(row -> row.get("ColumnName"))
+        assertThat(target.captured(table.quoted()))
+                .extracting(each -> each.split(" ", 2)[1])
                 .containsExactly("Id", column);
         SqlRow row = target.call(
                         "ChangeStreaming_Changes",
@@ -150,10 +173,7 @@ class EnableContractTest {
                 .contains(column.replace('.', '\u2024'));
     }
 
-    private static List<String> captured(Target target) throws SQLException {
-        return target.call("ChangeStreaming_Catalog", "[dbo].[Person]").stream()
-                .filter(row -> row.get("Instance") != null)
-                .map(row -> row.show("Instance", "ColumnName"))
-                .toList();
+    private static List<String> captured(Target target) {
+        return target.captured("dbo.Person");
     }
 }

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import moverwatch.base.Code;
+import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.TableConfig;
@@ -48,11 +49,12 @@ class SetupScriptContractTest {
         Installer installer = new Installer(daemon);
         installer.requireCdc();
         assertThat(installer.missing()).isEmpty();
-        assertThat(rows(daemon, "EXEC dbo.ChangeStreaming_Database").get(0).get("CanManage"))
-                .isEqualTo(false);
-        assertThat(rows(daemon, "EXEC dbo.ChangeStreaming_Catalog N'[dbo].[Person],[dbo].[Job]'"))
-                .filteredOn(row -> row.get("Instance") != null)
-                .extracting(row -> row.show("ColumnName", "Readable"))
+        var cdc = new Cdc(daemon, null);
+        assertThat(cdc.facts().canManage()).isFalse();
+        assertThat(cdc.catalog(tables).tables().stream()
+                        .flatMap(table -> table.instances().stream())
+                        .flatMap(instance -> instance.columns().values().stream()
+                                .map(column -> column.name() + " " + instance.readable())))
                 .containsExactlyInAnyOrder("PersonID true", "Department true", "JobID true", "Grade true");
         assertThat(rows(daemon, "EXEC dbo.ChangeStreaming_Changes N'dbo.Person', 2"))
                 .hasSize(2);

@@ -10,10 +10,17 @@ import java.sql.Types;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
+import moverwatch.cdc.CaptureInstance;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.SourceTable;
 import moverwatch.change.Lsn;
+import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.sandbox.db.Controls;
 import moverwatch.schema.Installer;
@@ -55,6 +62,27 @@ public abstract class Target implements AutoCloseable {
 
     public final Database database() {
         return new Database(dataSource());
+    }
+
+    public final Cdc cdc() {
+        return new Cdc(database(), null);
+    }
+
+    /** The catalog's tables of these names. */
+    public final List<SourceTable> catalog(String... tables) {
+        return cdc().catalog(Stream.of(tables)
+                        .map(name -> new TableConfig(TableName.parse(name).orElseThrow(), List.of(), List.of(), false))
+                        .toList())
+                .tables();
+    }
+
+    /** Each captured column of a table as the instance's name, a space and its own name. */
+    public final List<String> captured(String table) {
+        return catalog(table).get(0).instances().stream()
+                .flatMap(instance -> instance.columns().values().stream()
+                        .sorted(Comparator.comparing(CaptureInstance.Column::ordinal))
+                        .map(column -> instance.name() + " " + column.name()))
+                .toList();
     }
 
     /** Installs our objects, captures these columns of a table, and gives the new capture instance's name. */

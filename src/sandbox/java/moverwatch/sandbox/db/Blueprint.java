@@ -30,8 +30,14 @@ final class Blueprint {
                 sql.run("CREATE DOMAIN " + schema + "." + type.getKey() + " AS " + type.getValue());
             }
         }
-        Routines.install(sql);
         sql.run("RUNSCRIPT FROM 'classpath:/moverwatch/sandbox/db/system.sql' CHARSET 'UTF-8'");
+        update(sql);
         sql.run("RUNSCRIPT FROM 'classpath:/moverwatch/sql/sample-schema.sql' CHARSET 'UTF-8'");
+    }
+
+    /** Gives a database, which an earlier release may have made, this release's routines and views. */
+    static void update(Sql sql) throws SQLException {
+        Routines.install(sql);
+        sql.run("RUNSCRIPT FROM 'classpath:/moverwatch/sandbox/db/views.sql' CHARSET 'UTF-8'");
     }
 }

@@ -89,7 +89,7 @@ final class ChangeTables {
         for (int i = 0; i < columns.size(); i++) {
             H2Column column = columns.get(i);
             sql.run(
-                    "INSERT INTO cdc.captured_columns VALUES (?, ?, ?, ?, ?, ?)",
+                    "INSERT INTO cdc.captured_columns VALUES (?, ?, ?, ?, ?, ?, NULL)",
                     id,
                     column.name(),
                     column.id(),

@@ -10,11 +10,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import moverwatch.change.Lsn;
+import org.h2.result.ResultInterface;
 
-/** ChangeStreaming_Changes. It runs under the server's lock, so cleanup cannot come between its check and its read. */
+/** ChangeStreaming_Read, which does the work of ChangeStreaming_Changes and ChangeStreaming. */
 final class ChangesTwin {
     static final String ORDER = "[__$start_lsn], [__$command_id], [__$seqval], [__$operation]";
 
@@ -60,7 +59,7 @@ final class ChangesTwin {
                         .findFirst();
     }
 
-    ResultSet typed() throws SQLException {
+    ResultInterface read(Sql.Reader<ResultSet> format) throws SQLException {
         Lsn from = start().max(Objects.requireNonNullElse(call.lsn(2), Lsn.ZERO));
         Lsn to = Objects.requireNonNullElse(call.server.mapping.maxLsn(), Lsn.ZERO)
                 .min(Objects.requireNonNullElse(call.lsn(3), Lsn.MAX));
@@ -74,7 +73,9 @@ final class ChangesTwin {
         if (!empty && instance.mark().get().isAfter(from)) {
             throw gone();
         }
+        List<H2Column> columns = columns(instance);
         instance.requireReadable();
+        requireUnmasked(instance, columns);
 
         List<Object> values = new ArrayList<>(List.of(from, to));
         String filter = empty ? " AND 1 = 0" : "";
@@ -83,12 +84,26 @@ final class ChangesTwin {
                     + " AND c.[__$start_lsn] BETWEEN s.FromLsn AND s.ToLsn))";
             values.addAll(List.of(checkpoint.get().lsn(), checkpoint.get().tableId()));
         }
-        return sql.query(
+        ResultSet rows = sql.query(
                 "SELECT [__$start_lsn], [__$seqval], [__$operation], [__$update_mask], m.tran_end_time AS [__$commit_time]"
-                        + columns(instance) + " FROM " + instance.changeTable()
+                        + columns.stream()
+                                .map(column -> ", c." + Sql.quote(column.name()))
+                                .collect(joining()) + " FROM " + instance.changeTable()
                         + " c LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = [__$start_lsn]"
                         + " WHERE [__$start_lsn] BETWEEN ? AND ?" + filter + " ORDER BY " + ORDER,
                 values.toArray());
+        try (rows) {
+            return new StreamedRows(
+                    call.result(format.read(rows)), () -> call.server.change(() -> requireStill(instance, from)));
+        }
+    }
+
+    /** Cleanup that ran meanwhile would have shortened SQL Server's result without a sign. */
+    private void requireStill(ChangeTable instance, Lsn from) throws SQLException {
+        Lsn mark = sql.lsn("SELECT start_lsn FROM cdc.change_tables WHERE object_id = ?", instance.id());
+        if (mark == null || mark.isAfter(from)) {
+            throw gone();
+        }
     }
 
     private Lsn start() throws SQLException {
@@ -104,16 +119,30 @@ final class ChangesTwin {
         return checkpoint.get().lsn().next().min(Objects.requireNonNullElse(unconfirmed, Lsn.MAX));
     }
 
-    private String columns(ChangeTable instance) {
-        Set<String> named = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        named.addAll(call.names(5));
-        return call.server.sources.columnsOf(instance).stream()
-                .filter(column -> call.isNull(5) || named.contains(column.name()))
-                .map(column -> ", c." + Sql.quote(column.name()))
-                .collect(joining());
+    private List<H2Column> columns(ChangeTable instance) {
+        List<H2Column> captured = call.server.sources.columnsOf(instance);
+        List<H2Column> named = call.bracketed(5).stream()
+                .flatMap(item -> H2Column.bracketed(item, captured).stream())
+                .toList();
+        return captured.stream()
+                .filter(column -> call.isNull(5) || named.contains(column))
+                .toList();
     }
 
-    static SQLException gone() {
+    /** Only an owner has UNMASK here. */
+    private void requireUnmasked(ChangeTable instance, List<H2Column> columns) throws SQLException {
+        List<String> masked = sql.list(
+                "SELECT column_name FROM cdc.captured_columns WHERE object_id = ? AND masking_function IS NOT NULL",
+                row -> row.getString(1),
+                instance.id());
+        if (!call.isOwner() && columns.stream().map(H2Column::name).anyMatch(masked::contains)) {
+            throw Sql.error(
+                    50013,
+                    "A data mask hides a tracked column from this login. Have a DBA run: GRANT UNMASK TO moverwatch;");
+        }
+    }
+
+    private static SQLException gone() {
         return Sql.error(
                 50010,
                 "CDC no longer holds the start of this range: cleanup has passed it, or the capture instance was"
@@ -121,6 +150,7 @@ final class ChangesTwin {
     }
 
     private static SQLException untracked() {
-        return Sql.error(50011, "CDC does not track that table. Check @table and config.json.");
+        return Sql.error(
+                50011, "CDC does not track that table, or this login cannot see it. Check @table and config.json.");
     }
 }

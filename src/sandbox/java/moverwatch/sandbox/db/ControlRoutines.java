@@ -82,6 +82,14 @@ public final class ControlRoutines {
         controls(caller).readable(call.requiredText(0), call.flag(1, true));
     }
 
+    @Routine(
+            value = "sandbox.mask",
+            parameters = {"capture_instance", "column"})
+    public static void mask(Connection caller, Value... arguments) throws SQLException {
+        RoutineCall call = new RoutineCall(caller, arguments);
+        controls(caller).mask(call.requiredText(0), call.requiredText(1));
+    }
+
     private static Controls controls(Connection caller) {
         return new Controls(Imitation.of(caller));
     }

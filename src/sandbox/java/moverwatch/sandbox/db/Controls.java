@@ -108,6 +108,14 @@ public final class Controls {
                 server.instances.require(instance).id()));
     }
 
+    /** Puts a data mask on a captured column. The values stay as they are, but only an owner may read the changes. */
+    public void mask(String instance, String column) {
+        change(() -> server.sql.run(
+                "UPDATE cdc.captured_columns SET masking_function = 'default()' WHERE object_id = ? AND LOWER(column_name) = LOWER(?)",
+                server.instances.require(instance).id(),
+                column));
+    }
+
     private void set(ServerSetting setting, Object value) {
         change(() -> server.settings.set(setting, value));
     }

@@ -1,14 +1,17 @@
 package moverwatch.sandbox.db;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import moverwatch.config.TableName;
+import org.h2.security.SHA256;
 
 /** ChangeStreaming_Enable and ChangeStreaming_Disable. */
 final class EnableTwin {
@@ -20,7 +23,8 @@ final class EnableTwin {
         Imitation server = call.server;
         H2Table table = server.sources
                 .named(call.text(0))
-                .orElseThrow(() -> Sql.error(50022, "There is no such table. Check its name in config.json."));
+                .orElseThrow(() -> Sql.error(
+                        50022, "There is no such table, or this login cannot see it. Check its name in config.json."));
         List<H2Column> wanted = wanted(table, call);
         List<Integer> ids = wanted.stream().map(H2Column::id).toList();
         List<ChangeTable> instances = server.instances.of(table);
@@ -53,19 +57,21 @@ final class EnableTwin {
             return;
         }
         call.requireOwner();
-        int digest = UUID.nameUUIDFromBytes(ids.toString().getBytes(UTF_8)).hashCode() & Integer.MAX_VALUE;
+        String list = ids.stream().map(String::valueOf).collect(joining(","));
+        int digest =
+                ByteBuffer.wrap(SHA256.getHash(list.getBytes(UTF_8), false)).getInt() & Integer.MAX_VALUE;
         server.instances.enable(table, PREFIX + table.id() + "_" + digest, wanted);
     }
 
     private static List<H2Column> wanted(H2Table table, RoutineCall call) throws SQLException {
-        if (!call.items(1).stream().allMatch(item -> item.endsWith("]"))) {
+        String list = Objects.toString(call.text(1), "").stripTrailing();
+        if (!list.isEmpty() && (!list.endsWith("]") || call.bracketed(1).isEmpty())) {
             throw Sql.error(50012, "@columns takes names in brackets, such as [Department],[Title].");
         }
         Set<H2Column> named = new HashSet<>();
-        for (String name : call.names(1)) {
-            named.add(table.column(name)
-                    .orElseThrow(() -> refusal(
-                            table, "has no column " + TableName.quote(name) + ". Correct the name in config.json.")));
+        for (String name : call.bracketed(1)) {
+            named.add(H2Column.bracketed(name, table.columns())
+                    .orElseThrow(() -> refusal(table, "has no column " + name + ". Correct the name in config.json.")));
         }
         List<H2Column> wanted = table.columns().stream()
                 .filter(column -> column.keyOrdinal() > 0 || named.contains(column))
@@ -89,7 +95,16 @@ final class EnableTwin {
     }
 
     static void disable(RoutineCall call) throws SQLException {
-        if (!String.valueOf(call.text(1)).startsWith(PREFIX)) {
+        Optional<H2Table> table = call.server.sources.named(call.text(0));
+        Optional<ChangeTable> instance = call.server
+                .instances
+                .named(call.text(1))
+                .filter(found ->
+                        table.isPresent() && found.sourceId() == table.get().id());
+        // It is the instance's own spelling that makes it ours.
+        if (!instance.map(ChangeTable::name)
+                .orElse(String.valueOf(call.text(1)))
+                .startsWith(PREFIX)) {
             throw Sql.error(
                     50023,
                     "moverwatch did not make that capture instance, and others may read it. It was not dropped.");
@@ -105,11 +120,7 @@ final class EnableTwin {
                         .isEmpty()) {
             throw Sql.error(50024, "Another replica has moved the table on, so its capture instance was not dropped.");
         }
-        Optional<H2Table> table = call.server.sources.named(call.text(0));
-        Optional<ChangeTable> instance = call.server.instances.named(call.text(1));
-        if (table.isPresent()
-                && instance.isPresent()
-                && instance.get().sourceId() == table.get().id()) {
+        if (instance.isPresent()) {
             call.requireOwner();
             call.server.instances.disable(instance.get());
         }

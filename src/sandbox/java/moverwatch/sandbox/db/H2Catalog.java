@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -18,8 +19,20 @@ import org.jspecify.annotations.Nullable;
  * its comments survive that and a rename. So a column's comment is its id, and a table's is its id and its last
  * column id.
  */
-record H2Catalog(Sql sql, ServerSettings settings) {
+final class H2Catalog {
     private static final Pattern NUMBERS = Pattern.compile("(\\d{1,9})(?: (\\d{1,9}))?");
+    private static final Set<String> SYSTEM_SCHEMAS = Set.of("sys", "cdc", "sandbox");
+    private static final Pattern COPY_BEING_ALTERED = Pattern.compile(".*_COPY_\\d+_\\d+");
+
+    private final Sql sql;
+    private final ServerSettings settings;
+    private List<H2Table> all = List.of();
+    private @Nullable Object allFor;
+
+    H2Catalog(Sql sql, ServerSettings settings) {
+        this.sql = sql;
+        this.settings = settings;
+    }
 
     static int[] numbers(@Nullable String comment) {
         Matcher found = NUMBERS.matcher(String.valueOf(comment));
@@ -32,10 +45,28 @@ record H2Catalog(Sql sql, ServerSettings settings) {
         return new TableName(table.getSchema().getName(), table.getName());
     }
 
+    /** The user's tables. H2 reads a view again for each row that joins it, so they are kept for one statement. */
+    List<H2Table> all(SessionLocal caller) throws SQLException {
+        // Each statement has its own object for its start time.
+        Object statement = caller.getCommandStartOrEnd();
+        if (statement != allFor) {
+            all = numbered(tables().filter(table -> !SYSTEM_SCHEMAS.contains(
+                                    table.getSchema().getName())
+                            && !COPY_BEING_ALTERED.matcher(table.getName()).matches())
+                    .toList());
+            allFor = statement;
+        }
+        return all;
+    }
+
     /** Every table of that name, whatever its letter case. */
     List<H2Table> named(TableName name) throws SQLException {
+        return numbered(tables(name));
+    }
+
+    private List<H2Table> numbered(List<Table> tables) throws SQLException {
         List<H2Table> found = new ArrayList<>();
-        for (Table table : tables(name)) {
+        for (Table table : tables) {
             numberColumns(table);
             found.add(H2Table.of(table));
         }
@@ -54,7 +85,7 @@ record H2Catalog(Sql sql, ServerSettings settings) {
                 .map(H2Table::of);
     }
 
-    /** The id of a table or a procedure. */
+    /** The id of a table, a view or a procedure. */
     @Nullable
     Integer objectId(TableName name) throws SQLException {
         for (Table table : tables(name)) {
@@ -64,8 +95,12 @@ record H2Catalog(Sql sql, ServerSettings settings) {
             return numbers(table.getComment())[0];
         }
         var schema = session().getDatabase().findSchema(name.schema());
-        var routine = schema == null ? null : schema.findFunction(name.name());
-        return routine == null ? null : routine.getId();
+        if (schema == null) {
+            return null;
+        }
+        var view = schema.findTableOrView(session(), name.name());
+        var other = view == null ? schema.findFunction(name.name()) : view;
+        return other == null ? null : other.getId();
     }
 
     List<H2Column> columnsOf(ChangeTable instance) {

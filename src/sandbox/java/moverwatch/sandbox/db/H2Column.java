@@ -1,6 +1,11 @@
 package moverwatch.sandbox.db;
 
+import static java.util.Comparator.comparing;
+
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import moverwatch.config.TableName;
 import org.h2.table.Column;
 import org.h2.util.HasSQL;
 import org.h2.value.TypeInfo;
@@ -37,6 +42,13 @@ record H2Column(
                 column.isGenerated(),
                 keyOrdinal,
                 uniquelyIndexed);
+    }
+
+    /** The column that is spelt just so, or else one that differs only in letter case. */
+    static Optional<H2Column> bracketed(String name, List<H2Column> columns) {
+        return columns.stream()
+                .filter(column -> TableName.quote(column.name).equalsIgnoreCase(name))
+                .max(comparing(column -> TableName.quote(column.name).equals(name)));
     }
 
     /** text, ntext and image, which have no before-image at all. */

@@ -39,8 +39,6 @@ record H2Table(int id, TableName name, List<H2Column> columns) {
     }
 
     Optional<H2Column> column(String columnName) {
-        return columns.stream()
-                .filter(column -> column.name().equalsIgnoreCase(columnName))
-                .findFirst();
+        return H2Column.bracketed(TableName.quote(columnName), columns);
     }
 }

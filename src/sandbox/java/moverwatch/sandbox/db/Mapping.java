@@ -23,11 +23,6 @@ record Mapping(Sql sql) {
         return sql.lsn("SELECT MIN(start_lsn) FROM cdc.lsn_time_mapping WHERE tran_end_time >= ?", time);
     }
 
-    @Nullable
-    Lsn lastUpTo(LocalDateTime time) throws SQLException {
-        return sql.lsn("SELECT MAX(start_lsn) FROM cdc.lsn_time_mapping WHERE tran_end_time <= ?", time);
-    }
-
     void add(Lsn lsn, LocalDateTime time, boolean marker) throws SQLException {
         sql.run(
                 "INSERT INTO cdc.lsn_time_mapping VALUES (?, ?, ?, ?)",

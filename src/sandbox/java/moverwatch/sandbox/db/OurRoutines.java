@@ -2,57 +2,46 @@ package moverwatch.sandbox.db;
 
 import com.google.errorprone.annotations.DoNotCall;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import org.h2.value.Value;
 
 /** The twins of sql/procedures, which says what each does. The contract tests hold both to the same results. */
 public final class OurRoutines {
     private OurRoutines() {}
 
-    @Routine(value = "dbo.ChangeStreaming_Database", parameters = "zone")
-    public static ResultSet database(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(TimeTwin::database);
-    }
-
     @Routine(
             value = "dbo.ChangeStreaming_UtcOffset",
-            parameters = {"local_time", "zone"})
-    public static ResultSet utcOffset(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(TimeTwin::utcOffset);
-    }
-
-    @Routine(
-            value = "dbo.ChangeStreaming_LsnAt",
-            parameters = {"utc_time", "zone"})
-    public static ResultSet lsnAt(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(TimeTwin::lsnAt);
-    }
-
-    @Routine(value = "dbo.ChangeStreaming_Catalog", parameters = "tables")
-    public static ResultSet catalog(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(CatalogTwin::catalog);
-    }
-
-    @Routine(
-            value = "dbo.ChangeStreaming_Cuts",
-            parameters = {"capture_instance", "from_lsn", "to_lsn", "rows"})
-    public static ResultSet cuts(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(CatalogTwin::cuts);
+            parameters = {"time", "zone"})
+    public static ProcedureResult utcOffset(Connection caller, Value... arguments) throws SQLException {
+        return new RoutineCall(caller, arguments).answer(call -> {
+            LocalDateTime time = call.time(0);
+            ZoneId zone = Zones.named(call.requiredText(1));
+            return call.result(new Answer("AtLocalTime int, AtUtcTime int")
+                    .endingIn(
+                            time.atZone(zone).getOffset().getTotalSeconds() / 60,
+                            time.toInstant(ZoneOffset.UTC)
+                                            .atZone(zone)
+                                            .getOffset()
+                                            .getTotalSeconds()
+                                    / 60));
+        });
     }
 
     @Routine(
             value = "dbo.ChangeStreaming_Changes",
             parameters = {"table", "runmode=1", "from_lsn", "to_lsn", "capture_instance", "columns"})
-    public static ResultSet changes(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(call -> ExactTimes.of(new ChangesTwin(call).typed()));
+    public static ProcedureResult changes(Connection caller, Value... arguments) throws SQLException {
+        return new RoutineCall(caller, arguments).answer(call -> new ChangesTwin(call).read(rows -> rows));
     }
 
     @Routine(
             value = "dbo.ChangeStreaming",
             parameters = {"table", "runmode=1", "from_lsn", "to_lsn"})
-    public static ResultSet json(Connection caller, Value... arguments) throws SQLException {
-        return new RoutineCall(caller, arguments).answer(call -> JsonTwin.of(new ChangesTwin(call).typed()));
+    public static ProcedureResult json(Connection caller, Value... arguments) throws SQLException {
+        return new RoutineCall(caller, arguments).answer(call -> new ChangesTwin(call).read(JsonTwin::of));
     }
 
     @Routine(
@@ -72,7 +61,7 @@ public final class OurRoutines {
     }
 
     /** Only the T-SQL procedures call these. They exist so that the installer finds nothing missing. */
-    @Routine({"dbo.ChangeStreaming_Names", "dbo.ChangeStreaming_Zone", "dbo.ChangeStreaming_Read"})
+    @Routine({"dbo.ChangeStreaming_Names", "dbo.ChangeStreaming_Read"})
     @DoNotCall
     public static void inner(Value... arguments) throws SQLException {
         throw Sql.error(50012, "This serves only the other dbo.ChangeStreaming procedures. Call one of those.");

@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import moverwatch.change.Lsn;
+import org.h2.jdbc.JdbcResultSet;
+import org.h2.result.ResultInterface;
+import org.h2.schema.FunctionAlias;
 import org.h2.util.JSR310Utils;
 import org.h2.value.Value;
 import org.h2.value.ValueNull;
@@ -17,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** One call of a routine. An argument that was left out is NULL. */
 final class RoutineCall {
     private static final Pattern LISTED = Pattern.compile("(?:\\[(?:[^\\]]|\\]\\])*+\\]|[^,\\[])++");
+    private static final Pattern BRACKETED = Pattern.compile("\\G *((?:[^\\]]|\\]\\]|\\](?!,))*+\\]),");
 
     final Imitation server;
     private final Connection caller;
@@ -24,7 +28,7 @@ final class RoutineCall {
 
     @FunctionalInterface
     interface Query {
-        ResultSet run(RoutineCall call) throws SQLException;
+        ResultInterface run(RoutineCall call) throws SQLException;
     }
 
     RoutineCall(Connection caller, Value... arguments) {
@@ -33,15 +37,27 @@ final class RoutineCall {
         this.arguments = arguments;
     }
 
-    /** H2 also calls a procedure while it prepares the statement, and then any columns will do. */
-    ResultSet answer(Query query) throws SQLException {
-        if (caller.getMetaData().getURL().equals("jdbc:columnlist:connection")) {
-            return new Answer("Unknown int").rows();
+    /** H2 also calls a routine while it prepares a statement, to learn its columns. */
+    static boolean isPreparing(Connection caller) throws SQLException {
+        return caller.getMetaData().getURL().equals("jdbc:columnlist:connection");
+    }
+
+    /** While H2 only prepares the call of a procedure, any columns will do. */
+    ProcedureResult answer(Query query) throws SQLException {
+        if (isPreparing(caller)) {
+            return ProcedureResult.of(result(new Answer("Unknown int").rows()));
         }
         return server.locked(() -> {
             server.requireCdc();
-            return query.run(this);
+            return ProcedureResult.of(query.run(this));
         });
+    }
+
+    /** In H2's own form. Its copy of a query's rows would pass through java.sql's times, and lose digits and zones. */
+    ResultInterface result(ResultSet rows) {
+        return rows instanceof JdbcResultSet query
+                ? query.getResult()
+                : FunctionAlias.JavaMethod.resultSetToResult(Sql.session(caller), rows, Integer.MAX_VALUE);
     }
 
     boolean isOwner() {
@@ -85,16 +101,21 @@ final class RoutineCall {
         return JSR310Utils.valueToLocalDateTime(required(place), Sql.session(caller));
     }
 
-    /** The items of a list with commas between, still quoted. */
-    List<String> items(int place) {
+    /** The names in a list with commas between, as the system procedures take it: brackets are optional. */
+    List<String> names(int place) {
         return LISTED.matcher(Objects.toString(text(place), ""))
                 .results()
-                .map(item -> item.group().strip())
+                .map(item -> SqlText.unquote(item.group().strip()))
                 .toList();
     }
 
-    List<String> names(int place) {
-        return items(place).stream().map(SqlText::unquote).toList();
+    /** The items of a list as ChangeStreaming_Names splits it: each ends in a bracket, and stays quoted. */
+    List<String> bracketed(int place) {
+        return BRACKETED
+                .matcher(Objects.toString(text(place), "") + ",")
+                .results()
+                .map(item -> item.group(1))
+                .toList();
     }
 
     boolean isNull(int place) {

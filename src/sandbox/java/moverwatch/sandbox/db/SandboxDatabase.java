@@ -88,6 +88,8 @@ public final class SandboxDatabase implements AutoCloseable {
         Imitation server = new Imitation(sql, clock, served);
         if (fresh) {
             new Controls(server).newRecoveryFork();
+        } else {
+            Blueprint.update(sql);
         }
         return server;
     }

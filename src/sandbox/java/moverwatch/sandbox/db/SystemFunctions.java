@@ -1,10 +1,14 @@
 package moverwatch.sandbox.db;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
+import java.util.Set;
 import moverwatch.change.Lsn;
 import moverwatch.config.TableName;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +20,53 @@ public final class SystemFunctions {
     @Routine("PUBLIC.DB_NAME")
     public static String databaseName() {
         return "sandbox";
+    }
+
+    @Routine("PUBLIC.DB_ID")
+    public static int databaseId() {
+        return 5;
+    }
+
+    @Routine("PUBLIC.QUOTENAME")
+    public static @Nullable String quoteName(@Nullable String name) {
+        return name == null ? null : TableName.quote(name);
+    }
+
+    /** The login is in db_owner and sysadmin, or in no role at all. */
+    @Routine({"PUBLIC.IS_MEMBER", "PUBLIC.IS_SRVROLEMEMBER"})
+    public static int isMember(Connection caller, String role) {
+        return Set.of("db_owner", "sysadmin").contains(role) && new RoutineCall(caller).isOwner() ? 1 : 0;
+    }
+
+    /** Knows one permission: SELECT on a change table. */
+    @Routine("PUBLIC.HAS_PERMS_BY_NAME")
+    public static int hasPermission(Connection caller, String securable, String kind, String permission)
+            throws SQLException {
+        Optional<TableName> table =
+                TableName.parse(securable).filter(name -> name.schema().equals("cdc"));
+        if (table.isEmpty() || !kind.equals("OBJECT") || !permission.equals("SELECT")) {
+            throw Sql.error(102, "The sandbox's HAS_PERMS_BY_NAME knows only SELECT on a change table.");
+        }
+        return requireNonNull(new Sql(caller)
+                .value(
+                        Integer.class,
+                        "SELECT COUNT(*) FROM cdc.change_tables WHERE readable AND capture_instance || '_CT' = ?",
+                        table.get().name()));
+    }
+
+    @Routine("PUBLIC.SYSDATETIMEOFFSET")
+    public static OffsetDateTime now(Connection caller) throws SQLException {
+        Imitation server = Imitation.of(caller);
+        return OffsetDateTime.ofInstant(server.clock.instant(), Zones.named(server.settings.text(ServerSetting.ZONE)));
+    }
+
+    @Routine("PUBLIC.CURRENT_TIMEZONE_ID")
+    public static String zone(Connection caller) throws SQLException {
+        ServerSettings settings = Imitation.of(caller).settings;
+        if (!settings.isOn(ServerSetting.ZONE_TOLD)) {
+            throw Sql.error(195, "'CURRENT_TIMEZONE_ID' is not a recognized built-in function name.");
+        }
+        return settings.text(ServerSetting.ZONE);
     }
 
     @Routine("PUBLIC.OBJECT_ID")
@@ -34,6 +85,8 @@ public final class SystemFunctions {
 
     @Routine("sys.fn_cdc_get_max_lsn")
     public static byte @Nullable [] maxLsn(Connection caller) throws SQLException {
+        Imitation server = Imitation.of(caller);
+        server.change(server::requireCdc);
         Lsn max = new Mapping(new Sql(caller)).maxLsn();
         return max == null ? null : max.bytes();
     }

@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.ServerFacts;
 import moverwatch.change.Lsn;
 import moverwatch.db.Database;
 import moverwatch.schema.Installer;
@@ -39,10 +41,10 @@ class ControlsTest {
         assertThat(changeRowsAfter(Duration.ofSeconds(1))).isEqualTo(2);
 
         sql("EXEC sys.sp_cdc_stop_job @job_type = N'capture'");
-        String max = fact("MaxLsn");
+        String max = facts().maxLsn().toString();
         move("B");
         assertThat(changeRowsAfter(Duration.ofHours(1))).isEqualTo(2);
-        assertThat(fact("MaxLsn")).isEqualTo(max);
+        assertThat(facts().maxLsn().toString()).isEqualTo(max);
         sql("EXEC sys.sp_cdc_start_job");
         assertThat(changeRowsAfter(Duration.ZERO)).isEqualTo(4);
     }
@@ -73,7 +75,7 @@ class ControlsTest {
         assertThat(sql("EXEC ChangeStreaming_Changes 'Person'").rows())
                 .extracting(row -> row.get(6))
                 .containsExactly("A", "B");
-        assertThat(fact("MinLsn")).isEqualTo(fact("MaxLsn"));
+        assertThat(facts().minLsn().toString()).isEqualTo(facts().maxLsn().toString());
     }
 
     @Test
@@ -84,9 +86,10 @@ class ControlsTest {
         for (String mode : List.of("null", "zero", "ahead")) {
             sql("EXEC sandbox.fresh_start '" + mode + "' EXEC sp_cdc_enable_table dbo, Person, hr");
             String early = sql(start).rows().get(0).get(0);
-            shown.add(early != null && early.compareTo(fact("MaxLsn")) > 0 ? "ahead" : early);
+            shown.add(early != null && early.compareTo(facts().maxLsn().toString()) > 0 ? "ahead" : early);
             database.capture();
-            assertThat(sql(start).rows().get(0)).containsExactly(fact("MaxLsn"));
+            assertThat(sql(start).rows().get(0))
+                    .containsExactly(facts().maxLsn().toString());
             sql("EXEC sp_cdc_disable_table dbo, Person, hr");
         }
         assertThat(shown).containsExactly(null, Lsn.ZERO.toString(), "ahead");
@@ -104,7 +107,9 @@ class ControlsTest {
                         .map(row -> row.get(4))
                         .distinct())
                 .containsExactly("2027-03-14 01:00:00", "2027-03-14 03:00:00");
-        assertThat(fact("ZoneKnown") + " " + fact("UtcOffsetMinutes")).isEqualTo("0 -420");
+        assertThat(facts().zoneIsGuessed()).isTrue();
+        assertThat(sql("SELECT SYSDATETIMEOFFSET()").rows()).hasToString("[[2027-03-14 03:00:00-07]]");
+        assertThat(facts().maxLsnTime()).isEqualTo(now);
     }
 
     @Test
@@ -117,7 +122,7 @@ class ControlsTest {
         move("A");
 
         assertThat(changeRowsAfter(Duration.ZERO)).isEqualTo(2);
-        assertThat(fact("CanManage")).isEqualTo("0");
+        assertThat(facts().canManage()).isFalse();
         assertThat(new Installer(new Database(database.dataSource())).missing()).isEmpty();
         assertError(22904, () -> sql("EXEC ChangeStreaming_Enable 'Person', '[Title]'"));
         sql("EXEC sandbox.readable " + instance + ", 0");
@@ -126,9 +131,9 @@ class ControlsTest {
 
     @Test
     void theRecoveryForkChangesOnRequest() throws SQLException {
-        String before = fact("RecoveryFork");
+        String before = facts().recoveryFork();
         sql("EXEC sandbox.new_recovery_fork");
-        assertThat(fact("RecoveryFork")).isNotEqualTo(before);
+        assertThat(facts().recoveryFork()).isNotEqualTo(before);
     }
 
     @Test
@@ -151,9 +156,8 @@ class ControlsTest {
         return sql("EXEC ChangeStreaming_Changes 'Person'").rows().size();
     }
 
-    private String fact(String column) throws SQLException {
-        SandboxSql.Result result = sql("EXEC ChangeStreaming_Database");
-        return result.rows().get(0).get(result.columns().indexOf(column));
+    private ServerFacts facts() {
+        return new Cdc(new Database(database.dataSource()), null).facts();
     }
 
     /** The last result, if there is one. */

@@ -1,0 +1,54 @@
+package moverwatch.cdc;
+
+import java.util.Optional;
+import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
+import moverwatch.db.Database;
+import moverwatch.db.Rows;
+
+/** What the daemon asks of a change table besides its rows. Each query is a seek in the clustered index. */
+record ChangeTableQueries(Database database, String instance) {
+    /** Whole transactions up to and including {@code last}. */
+    record Run(Lsn last, long rows) {}
+
+    /** An expression for the LSN of the newest change. */
+    String newestLsn() {
+        return "(SELECT TOP 1 [__$start_lsn] FROM " + table() + " ORDER BY [__$start_lsn] DESC)";
+    }
+
+    /**
+     * The range's first run, which ends with the transaction that holds its row number {@code rows}. A shorter run is
+     * all that the range has left. It reads no further than the run's end.
+     */
+    Optional<Run> firstRun(LsnRange range, int rows) {
+        String within = " FROM " + table() + " WHERE [__$start_lsn] >= ? AND [__$start_lsn] <= ?";
+        return database.with(handle -> handle.select(
+                        "SELECT MAX(Lsn) AS LastLsn, COUNT(*) AS Taken FROM (SELECT TOP " + rows
+                                + " [__$start_lsn] AS Lsn" + within + " ORDER BY [__$start_lsn]) taken"
+                                + " HAVING COUNT(*) > 0",
+                        range.from(),
+                        range.to())
+                .map((row, context) -> new Run(Rows.lsn(row, "LastLsn"), row.getLong("Taken")))
+                .findOne()
+                .map(run -> run.rows() < rows
+                        ? run
+                        : new Run(
+                                run.last(),
+                                handle.select("SELECT COUNT(*)" + within, range.from(), run.last())
+                                        .mapTo(long.class)
+                                        .one())));
+    }
+
+    boolean exists() {
+        return database.with(
+                handle -> handle.select("SELECT 1 FROM cdc.change_tables WHERE capture_instance = ?", instance)
+                        .mapTo(int.class)
+                        .findFirst()
+                        .isPresent());
+    }
+
+    /** In double quotes, because Jdbi would look for parameters between brackets. */
+    private String table() {
+        return "cdc.\"" + instance.replace("\"", "\"\"") + "_CT\"";
+    }
+}

@@ -1,0 +1,89 @@
+package moverwatch.cdc;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import moverwatch.change.Lsn;
+import moverwatch.db.Database;
+import moverwatch.db.Rows;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@link ServerFacts}. */
+record ServerFactsReader(Database database, ServerClock clock) {
+    private static final Duration DEFAULT_RETENTION = Duration.ofDays(3);
+
+    private static final String CAPTURE = """
+            SELECT (SELECT tran_end_time FROM cdc.lsn_time_mapping WHERE start_lsn = :max) AS MaxLsnTime,
+                   (SELECT MIN(start_lsn) FROM cdc.change_tables WHERE start_lsn > :zero) AS MinLsn,
+                   CASE WHEN IS_MEMBER(N'db_owner') = 1 OR IS_SRVROLEMEMBER(N'sysadmin') = 1 THEN 1 ELSE 0 END AS CanManage,
+                   OBJECT_ID(N'cdc.cdc_jobs') AS OwnJobs""";
+    private static final String FORK = "SELECT CAST(recovery_fork_guid AS nvarchar(36))"
+            + " FROM sys.database_recovery_status WHERE database_id = DB_ID()";
+
+    private record Capture(@Nullable LocalDateTime maxLsnTime, Lsn minLsn, boolean canManage, boolean hasOwnJobs) {}
+
+    ServerFacts read() {
+        Lsn max = database.with(handle -> handle.select("SELECT sys.fn_cdc_get_max_lsn() AS MaxLsn")
+                .map((row, context) -> lsnOrZero(row, "MaxLsn"))
+                .one());
+        Capture capture = database.with(handle -> handle.createQuery(CAPTURE)
+                .bind("max", max)
+                .bind("zero", Lsn.ZERO)
+                .map((row, context) -> new Capture(
+                        row.getObject("MaxLsnTime", LocalDateTime.class),
+                        lsnOrZero(row, "MinLsn"),
+                        row.getBoolean("CanManage"),
+                        row.getObject("OwnJobs") != null))
+                .one());
+        ServerClock.Reading time = clock.read();
+        LocalDateTime captured = capture.maxLsnTime();
+        return new ServerFacts(
+                max,
+                captured == null ? null : clock.instant(captured),
+                capture.minLsn(),
+                time.now().toInstant(),
+                captured == null ? null : age(captured, time.now()),
+                time.zone() == null && !time.now().getOffset().equals(ZoneOffset.UTC),
+                // After max LSN, so that a position from after a restore never comes with the fork from before it.
+                OptionalQuery.value(database, String.class, FORK).orElse(null),
+                retentionMinutes(capture)
+                        .filter(minutes -> minutes > 0)
+                        .map(Duration::ofMinutes)
+                        .orElse(DEFAULT_RETENTION),
+                capture.canManage());
+    }
+
+    /** Around a change of daylight saving either reading can be an hour early, but never both. */
+    private Duration age(LocalDateTime commit, OffsetDateTime now) {
+        Instant latest = Collections.max(List.of(clock.instant(commit), commit.toInstant(now.getOffset())));
+        return latest.isAfter(now.toInstant()) ? Duration.ZERO : Duration.between(latest, now.toInstant());
+    }
+
+    /** Azure SQL Database keeps CDC's jobs in the database itself, and the other editions in msdb. */
+    private Optional<Long> retentionMinutes(Capture capture) {
+        if (capture.hasOwnJobs()) {
+            return number("SELECT retention FROM cdc.cdc_jobs WHERE job_type = N'cleanup'");
+        }
+        return number("SELECT HAS_PERMS_BY_NAME(N'msdb.dbo.cdc_jobs', N'OBJECT', N'SELECT')")
+                .filter(allowed -> allowed == 1)
+                .flatMap(
+                        allowed -> number(
+                                "SELECT retention FROM msdb.dbo.cdc_jobs WHERE job_type = N'cleanup' AND database_id = DB_ID()"));
+    }
+
+    private Optional<Long> number(String sql) {
+        return OptionalQuery.value(database, Long.class, sql);
+    }
+
+    private static Lsn lsnOrZero(ResultSet row, String column) throws SQLException {
+        return Objects.requireNonNullElse(Rows.lsnOrNull(row, column), Lsn.ZERO);
+    }
+}
