@@ -26,11 +26,11 @@ record CaptureInstances(Config config, Cdc cdc, Shipments shipments, RuleProgres
 
     /** Makes an instance with the listed columns if there is none, and returns the plan as it then stands. */
     CapturePlan provide(CapturePlan plan, Survey survey, List<StageResult.Warning> warnings) {
-        CapturePlan.Fit fit = plan.best().map(plan::fit).orElse(CapturePlan.Fit.LACKS_COLUMNS);
-        boolean needed = fit == CapturePlan.Fit.LACKS_COLUMNS;
+        CapturePlan.Suitability fit = plan.best().map(plan::fit).orElse(CapturePlan.Suitability.LACKS_COLUMNS);
+        boolean needed = fit == CapturePlan.Suitability.LACKS_COLUMNS;
         boolean hasRoom = plan.table().instances().size() < 2;
         if (!needed
-                && !(fit == CapturePlan.Fit.OURS_WITH_MORE
+                && !(fit == CapturePlan.Suitability.OURS_WITH_MORE
                         && hasRoom
                         && survey.server().canManage())) {
             return plan;
@@ -56,7 +56,7 @@ record CaptureInstances(Config config, Cdc cdc, Shipments shipments, RuleProgres
     /** What {@link #provide} would come to, changing nothing. */
     String describe(CapturePlan plan, Survey survey) {
         CaptureInstance best = plan.best()
-                .filter(instance -> plan.fit(instance) != CapturePlan.Fit.LACKS_COLUMNS)
+                .filter(instance -> plan.fit(instance) != CapturePlan.Suitability.LACKS_COLUMNS)
                 .orElse(null);
         if (best != null) {
             plan.requireReadable(best);

@@ -24,7 +24,7 @@ record FirstRead(@Nullable StartAt startAt, Cdc cdc) {
     /** Refuses to guess on history that an older script may have raised already. */
     void requireChoice(CapturePlan plan) {
         CaptureInstance instance = plan.best()
-                .filter(best -> plan.fit(best) == CapturePlan.Fit.THEIRS)
+                .filter(best -> plan.fit(best) == CapturePlan.Suitability.THEIRS)
                 .orElse(null);
         if (startAt != null || instance == null) {
             return;

@@ -26,7 +26,7 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     public record Segment(CaptureInstance instance, LsnRange range) {}
 
     /** How well an instance suits the config, worst first. */
-    public enum Fit {
+    public enum Suitability {
         LACKS_COLUMNS,
         OURS_WITH_MORE,
         THEIRS,
@@ -37,14 +37,14 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
         return table.name();
     }
 
-    public Fit fit(CaptureInstance instance) {
+    public Suitability fit(CaptureInstance instance) {
         if (captured(instance).size() < wanted.size()) {
-            return Fit.LACKS_COLUMNS;
+            return Suitability.LACKS_COLUMNS;
         }
         if (!instance.isOurs()) {
-            return Fit.THEIRS;
+            return Suitability.THEIRS;
         }
-        return instance.columns().size() == wanted.size() ? Fit.OURS_EXACTLY : Fit.OURS_WITH_MORE;
+        return instance.columns().size() == wanted.size() ? Suitability.OURS_EXACTLY : Suitability.OURS_WITH_MORE;
     }
 
     /** The instance that new changes are, or will be, read from. */
