@@ -137,7 +137,8 @@ public record Detector(
             TrackedTable slowest = Collections.min(read, comparing(TrackedTable::checkpoint));
             var backlog = new Backlog(from, slowest.checkpoint(), ahead);
             long limit = Objects.requireNonNullElse(known.changesAtOnce(), CHANGES_AT_ONCE);
-            for (Backlog.Stretch stretch; (stretch = backlog.next(limit).orElse(null)) != null; ) {
+            for (Optional<Backlog.Stretch> next = backlog.next(limit); next.isPresent(); next = backlog.next(limit)) {
+                Backlog.Stretch stretch = next.get();
                 Optional<Shipment> unconfirmed = judge(rule, known, read, backlog, stretch);
                 if (unconfirmed.isPresent()) {
                     return waitingFor(unconfirmed.get());

@@ -64,14 +64,15 @@ public record Judge(
 
     /** Taking back a confirmation that no re-send can restore would stall other rules for this one's lookback. */
     private List<Shipment> missingFromHistory(String source, Shipments.History history, Lsn oldestInCdc) {
-        var rest = new LsnRange(history.fromLsn(), history.toLsn());
-        for (List<Shipment> some;
-                !(some = shipments.confirmed(history.tableId(), rest, SHIPMENTS_AT_ONCE)).isEmpty(); ) {
+        List<Shipment> some = shipments.confirmed(
+                history.tableId(), new LsnRange(history.fromLsn(), history.toLsn()), SHIPMENTS_AT_ONCE);
+        while (!some.isEmpty()) {
             Map<String, Long> seen = arrivals.of(source, some);
             List<Shipment> missing =
                     some.stream().filter(shipment -> !shipment.isWholeIn(seen)).toList();
             if (missing.isEmpty()) {
-                rest = new LsnRange(some.get(some.size() - 1).range().to().next(), rest.to());
+                var rest = new LsnRange(some.get(some.size() - 1).range().to().next(), history.toLsn());
+                some = shipments.confirmed(history.tableId(), rest, SHIPMENTS_AT_ONCE);
             } else if (oldestInCdc.isAfter(missing.get(0).range().from())) {
                 throw new Problem(
                         Code.RULE_INVALID,
