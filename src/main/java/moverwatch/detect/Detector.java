@@ -144,13 +144,13 @@ public record Detector(
                     return waitingFor(unconfirmed.get());
                 }
                 backlog.noteJudged(stretch);
-                if (limit < CHANGES_AT_ONCE && stretch.changes() >= limit) {
-                    limit = Math.min(CHANGES_AT_ONCE, limit + 1 + limit / 8);
-                    progress.limit(known, limit);
-                }
             }
             skips.addAll(backlog.skips());
             if (backlog.firstLeft().isEmpty()) {
+                // Only now, so that a backlog is not tried again at the size that timed out.
+                if (limit < CHANGES_AT_ONCE) {
+                    progress.limit(known, Math.min(CHANGES_AT_ONCE, 2 * limit));
+                }
                 return Status.done();
             }
             return backlog.firstUnconfirmed()

@@ -2,13 +2,17 @@ package moverwatch.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.azure.core.http.HttpRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import javax.sql.DataSource;
 import moverwatch.base.Clock;
 import moverwatch.base.Problem;
@@ -25,7 +29,10 @@ import moverwatch.run.Lease;
 import moverwatch.run.Wiring;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
+import moverwatch.sandbox.workspace.InProcessClient;
+import moverwatch.sandbox.workspace.Reply;
 import moverwatch.state.Decision;
+import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
 
 /** The whole daemon on a contract target, with a workspace in the same process and a clock that need not wait. */
@@ -35,12 +42,14 @@ public final class Job {
     public final TestClock clock = new TestClock(Instant.now());
     public final Faults faults = Faults.none();
     public final FakeWorkspace azure = new FakeWorkspace(clock, faults);
-    public final Workspace workspace = new Workspace(azure.settings(), azure::access, Runnable::run, clock);
+    public final Workspace workspace = new Workspace(azure.settings(), this::access, this::execute, clock);
 
     private final Target target;
     private final Path dir;
     private final Random random = new Random(1);
     private DataSource connections;
+    private Function<HttpRequest, Reply> service = azure::handle;
+    private Executor executor = Runnable::run;
     private String hashKey = "a-key-for-tests-only";
 
     /** {@code dir} gets the config, which tracks Person's Department until {@link #configure} says otherwise. */
@@ -65,6 +74,31 @@ public final class Job {
     /** Puts something between the daemon and the database. */
     public void connectThrough(DataSource other) {
         connections = other;
+    }
+
+    /** Puts something between the daemon and the workspace. */
+    public void answerWith(Function<HttpRequest, Reply> other) {
+        service = other;
+    }
+
+    /** Lets a test see each query's text, and answer it itself. */
+    public void answerQueries(Function<String, Optional<Reply>> answer) {
+        answerWith(request -> QueryTap.query(request).flatMap(answer).orElseGet(() -> azure.handle(request)));
+    }
+
+    /** By default all runs on the caller's thread. */
+    public void workOn(Executor threads) {
+        executor = threads;
+    }
+
+    private void execute(Runnable work) {
+        executor.execute(work);
+    }
+
+    private AzureAccess access() {
+        return new AzureAccess(
+                new InProcessClient(request -> service.apply(request)),
+                azure.access().credential());
     }
 
     public void hashKey(String key) {

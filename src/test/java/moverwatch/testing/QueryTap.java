@@ -23,7 +23,8 @@ public final class QueryTap {
                 azure.access().credential());
     }
 
-    private static Optional<String> query(HttpRequest request) {
+    /** The text of a request, if it is a query. */
+    public static Optional<String> query(HttpRequest request) {
         if (!request.getUrl().getPath().endsWith("/query")) {
             return Optional.empty();
         }

@@ -8,12 +8,15 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
+import moverwatch.config.TableName;
 
 /** Watches the daemon read ChangeStreaming_Changes, and lets a test step in. */
 public final class Tap {
@@ -26,9 +29,16 @@ public final class Tap {
     private final DataSource real;
     private final List<LsnRange> reads = new ArrayList<>();
     private final List<String> interruptions = new ArrayList<>();
+    private final Map<String, Action> beforeReading = new HashMap<>();
     private Step step = row -> {};
 
-    Tap(DataSource real) {
+    /** Something that a test does in the database's place. */
+    @FunctionalInterface
+    public interface Action {
+        void run() throws SQLException;
+    }
+
+    public Tap(DataSource real) {
         this.real = real;
     }
 
@@ -42,6 +52,11 @@ public final class Tap {
         };
     }
 
+    /** Does this before every read of a table in dbo. */
+    public void before(String table, Action action) {
+        beforeReading.put(new TableName("dbo", table).quoted(), action);
+    }
+
     public List<LsnRange> reads() {
         return reads;
     }
@@ -51,7 +66,7 @@ public final class Tap {
         return interruptions;
     }
 
-    DataSource dataSource() {
+    public DataSource dataSource() {
         return proxy(DataSource.class, (method, arguments) -> {
             Object result = method.invoke(real, arguments);
             return result instanceof Connection connection ? watch(connection) : result;
@@ -77,6 +92,10 @@ public final class Tap {
         List<Lsn> bounds = new ArrayList<>();
         return proxy(PreparedStatement.class, (method, arguments) -> {
             switch (method.getName()) {
+                case "setObject" ->
+                    beforeReading
+                            .getOrDefault(String.valueOf(arguments[1]), () -> {})
+                            .run();
                 case "setBytes" -> bounds.add(Lsn.of((byte[]) arguments[1]));
                 case "execute" -> {
                     reads.add(new LsnRange(bounds.get(0), bounds.get(1)));
