@@ -106,7 +106,8 @@ final class EventsCommand {
         }
 
         private static Listing groups(List<EventReports.Group> groups) {
-            var listing = new Listing("group", "state", "events", "eventType", "since", "oldValue", "newValue");
+            var listing =
+                    new Listing("group", "state", "events", "eventType", "since", "oldValue", "newValue", "failure");
             groups.forEach(group -> listing.add(
                     group.id(),
                     group.state(),
@@ -114,7 +115,8 @@ final class EventsCommand {
                     group.eventType(),
                     group.since(),
                     group.oldValue(),
-                    group.newValue()));
+                    group.newValue(),
+                    group.failure()));
             return listing;
         }
     }

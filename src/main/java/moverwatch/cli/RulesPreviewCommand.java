@@ -51,7 +51,8 @@ final class RulesPreviewCommand extends Action {
             throw new Problem(Code.USAGE, "--limit must be 0 or more.");
         }
         Bounds bounds = Bounds.parse(from, to);
-        var listing = new Listing("rule", "eventType", "subject", "commitTime", "oldValue", "newValue", "changeId");
+        var listing = new Listing(
+                "rule", "eventType", "subject", "commitTime", "oldValue", "newValue", "changeId", "failure");
         long matched = 0;
         boolean failed = false;
         try (Services services = connectToInstalled()) {
@@ -66,7 +67,8 @@ final class RulesPreviewCommand extends Action {
                                 match.commitTime(),
                                 match.oldValue(),
                                 match.newValue(),
-                                match.changeId()));
+                                match.changeId(),
+                                match.flaw()));
                 matched += result.count();
                 Optional<Problem> problem = result.status().blockedBy();
                 failed |= problem.isPresent();

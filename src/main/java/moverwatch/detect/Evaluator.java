@@ -104,7 +104,10 @@ public record Evaluator(Workspace workspace, Clock clock) {
         Map<String, Match> matches = new LinkedHashMap<>();
         for (Row row : rows) {
             Match match = Matches.of(rule, row);
-            matches.putIfAbsent(match.changeId() + "/" + match.subject().toUpperCase(Locale.ROOT), match);
+            matches.putIfAbsent(
+                    match.changeId() + "/" + match.flaw() + "/"
+                            + match.subject().toUpperCase(Locale.ROOT),
+                    match);
         }
         return List.copyOf(matches.values());
     }

@@ -5,14 +5,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Pattern;
-import moverwatch.base.Code;
-import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.state.Match;
 import moverwatch.workspace.Row;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the rows of a rule's query as matches. */
 final class Matches {
@@ -20,18 +20,17 @@ final class Matches {
     private static final Pattern OLD = Pattern.compile("Old(?!\\p{Ll})");
     private static final Pattern NEW = Pattern.compile("New(?!\\p{Ll})");
 
+    /** A NUL or a lone surrogate, which a database may refuse, or ignore when it compares. */
+    private static final Pattern UNSTORABLE = Pattern.compile("[\\x00\\p{Cs}]");
+
+    /** Marks a row that was too large to fetch with the rule's own columns. */
+    static final String CUT = "_Cut";
+
     private Matches() {}
 
     static Match of(RuleConfig rule, Row row) {
         String subject = row.text("Subject").strip();
         String changeId = row.text("ChangeId");
-        if (subject.isEmpty() || subject.length() > Match.MAX_SUBJECT_LENGTH) {
-            throw new Problem(
-                    Code.RULE_INVALID,
-                    rule.file() + ": the Subject for the change " + changeId + " is "
-                            + (subject.isEmpty() ? "empty" : "over 100 characters long")
-                            + ". It must be the PersonID. Mend the rule, and it catches up by itself.");
-        }
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         List<String> oldValues = new ArrayList<>();
         List<String> newValues = new ArrayList<>();
@@ -56,17 +55,44 @@ final class Matches {
         json.put("CommitTime", commitTime.toString());
         // EmpowerID's own check finds detector rows by this word.
         json.put("TimeGenerated", row.time("_TimeGenerated").toString());
+        String text = storable(json.toString());
+        boolean tooLarge = text.length() > Match.MAX_JSON_LENGTH;
         return new Match(
-                subject,
+                Text.clip(storable(subject), Match.MAX_SUBJECT_LENGTH),
                 changeId,
                 Lsn.parse(row.text("_CommitLsn")).orElseThrow(),
                 commitTime,
                 shown(oldValues),
                 shown(newValues),
-                json.toString());
+                tooLarge ? "{}" : text,
+                flaw(subject, tooLarge || row.columns().contains(CUT)));
+    }
+
+    private static @Nullable String flaw(String subject, boolean tooLarge) {
+        if (subject.isEmpty()) {
+            return "The Subject is empty, and must be the PersonID.";
+        }
+        if (subject.length() > Match.MAX_SUBJECT_LENGTH) {
+            return "The Subject is over " + Match.MAX_SUBJECT_LENGTH + " characters long, and must be the PersonID.";
+        }
+        if (UNSTORABLE.matcher(subject).find()) {
+            return "The Subject holds a NUL or half a character, and must be the PersonID.";
+        }
+        return tooLarge
+                ? "The event is over " + Text.count(Match.MAX_JSON_LENGTH, "character")
+                        + " long. Return less in the rule."
+                : null;
+    }
+
+    /** Inside a JSON string the escape means the same as the character. */
+    private static String storable(String text) {
+        return UNSTORABLE
+                .matcher(text)
+                .replaceAll(found -> String.format(
+                        Locale.ROOT, "\\\\u%04X", (int) found.group().charAt(0)));
     }
 
     private static String shown(List<String> values) {
-        return Text.clip(String.join(" / ", values), Match.MAX_VALUE_LENGTH);
+        return Text.clip(storable(String.join(" / ", values)), Match.MAX_VALUE_LENGTH);
     }
 }

@@ -1,6 +1,8 @@
 package moverwatch.state;
 
 import java.util.List;
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
@@ -18,22 +20,34 @@ public final class Decisions {
         this.database = database;
     }
 
-    /** Lets waiting events past the brake for good. Returns their number. */
+    /** Lets waiting events past the brake for good, except those whose match has a flaw. Returns their number. */
     public int release(EventFilter filter, Decision decision) {
-        return decide("release", EventState.PENDING, filter, decision);
+        int released = decide("release", EventState.PENDING, "ShadowRule = ''", filter, decision);
+        if (released == 0) {
+            database.with(handle -> filter.bind(handle.createQuery(
+                                    "SELECT TOP 1 Failure FROM dbo.ChangeStreaming_Events WHERE State = 'failed' AND ShadowRule <> '' AND "
+                                            + filter.condition()))
+                            .mapTo(String.class)
+                            .findOne())
+                    .ifPresent(flaw -> {
+                        throw new Problem(Code.USAGE, "Such an event cannot be released, only discarded. " + flaw);
+                    });
+        }
+        return released;
     }
 
     /** Keeps waiting events out of the inbox for good: their keys stay, so a replay does not bring them back. */
     public int discard(EventFilter filter, Decision decision) {
-        return decide("discard", EventState.DISCARDED, filter, decision);
+        return decide("discard", EventState.DISCARDED, "1 = 1", filter, decision);
     }
 
-    private int decide(String command, EventState next, EventFilter filter, Decision decision) {
+    private int decide(String command, EventState next, String eligible, EventFilter filter, Decision decision) {
         return database.inTransaction(handle -> {
             int decisionId = record(handle, command, filter.toString(), decision);
             int events = filter.bind(handle.createUpdate(
                             "UPDATE dbo.ChangeStreaming_Events SET State = :next, StateSince = :now, DecisionId = :decisionId"
-                                    + " WHERE State IN ('pending', 'held', 'failed') AND " + filter.condition()))
+                                    + " WHERE State IN ('pending', 'held', 'failed') AND " + eligible + " AND "
+                                    + filter.condition()))
                     .bind("next", next.toString())
                     .bind("now", decision.at())
                     .bind("decisionId", decisionId)

@@ -117,25 +117,14 @@ public final class Deliveries {
                 WHERE EventId = ? AND State IN ('pending', 'failed')""", now, retryAt, Text.clip(reason, 1000), eventId));
     }
 
-    /** Makes failed events due at once, under their rule's present event type in case a misspelt one was the cause. */
+    /** Makes rejected events due at once, under their rule's present event type in case a misspelt one was the cause. */
     public void retryFailed(List<RuleConfig> rules, Instant now) {
-        database.use(handle -> {
-            if (handle.execute("UPDATE dbo.ChangeStreaming_Events SET RetryAt = ? WHERE State = 'failed'", now) == 0) {
-                return;
-            }
-            for (RuleConfig rule : rules) {
-                handle.createUpdate("""
-                                UPDATE dbo.ChangeStreaming_Events SET EventType = :eventType WHERE EventId IN (
-                                    SELECT MIN(f.EventId) FROM dbo.ChangeStreaming_Events f
-                                    WHERE f.State = 'failed' AND f.RuleName = :rule AND NOT EXISTS (
-                                        SELECT 1 FROM dbo.ChangeStreaming_Events e
-                                        WHERE e.Subject = f.Subject AND e.ChangeId = f.ChangeId AND e.EventType = :eventType AND e.ShadowRule = '')
-                                    GROUP BY f.Subject, f.ChangeId)""")
-                        .bind("eventType", rule.eventType())
-                        .bind("rule", rule.name())
-                        .execute();
-            }
-        });
+        int rejected = database.with(handle -> handle.execute(
+                "UPDATE dbo.ChangeStreaming_Events SET RetryAt = ? WHERE State = 'failed' AND RetryAt IS NOT NULL",
+                now));
+        if (rejected > 0) {
+            rules.stream().filter(rule -> !rule.shadow()).forEach(rule -> new Retyping(database, rule, now).run());
+        }
     }
 
     private static <S extends SqlStatement<S>> S bind(S statement, DueEvents events, Instant now) {

@@ -19,7 +19,8 @@ public final class EventReports {
             String oldValue,
             String newValue,
             long events,
-            Instant since) {}
+            Instant since,
+            @Nullable String failure) {}
 
     /** One event, with the release or discard that it had, if any. */
     public record Event(
@@ -66,7 +67,7 @@ public final class EventReports {
     public List<Group> groups(EventFilter filter, int limit) {
         return select(Group.class, filter, """
                 SELECT TOP %s GroupId AS Id, State, MIN(EventType) AS EventType, MIN(OldValue) AS OldValue,
-                    MIN(NewValue) AS NewValue, COUNT(*) AS Events, MIN(StateSince) AS Since
+                    MIN(NewValue) AS NewValue, COUNT(*) AS Events, MIN(StateSince) AS Since, MIN(Failure) AS Failure
                 FROM dbo.ChangeStreaming_Events WHERE %s
                 GROUP BY GroupId, State ORDER BY COUNT(*) DESC, GroupId""".formatted(limit, filter.condition()));
     }

@@ -11,7 +11,7 @@ public enum EventState {
     /** In the inbox. */
     RAISED,
     DISCARDED,
-    /** Rejected by the inbox, and tried again later. */
+    /** Rejected by the inbox and tried again later, or unfit for it and never tried. */
     FAILED,
     /** What a shadow rule would have raised. */
     SHADOW;

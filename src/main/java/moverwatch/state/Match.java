@@ -2,12 +2,14 @@ package moverwatch.state;
 
 import java.time.Instant;
 import moverwatch.change.Lsn;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A row that a rule returned.
  *
  * @param oldValue with {@code newValue}, what operators see events grouped by
  * @param json the inbox's EventJsonData
+ * @param flaw why it must never reach the inbox, if so
  */
 public record Match(
         String subject,
@@ -16,7 +18,9 @@ public record Match(
         Instant commitTime,
         String oldValue,
         String newValue,
-        String json) {
+        String json,
+        @Nullable String flaw) {
     public static final int MAX_SUBJECT_LENGTH = 100;
     public static final int MAX_VALUE_LENGTH = 200;
+    public static final int MAX_JSON_LENGTH = 4_000_000;
 }

@@ -81,7 +81,6 @@ class RulesContractTest {
                 "Changes\n| where Operaton == 'update'\n| project ChangeId, Subject = RowKey", "r.kql, line 2: ",
                 "Changes\n| project ChangeId", "r.kql, line 2: its result has no column Subject",
                 "Changes\n| project Subject = RowKey", "r.kql, line 2: its result has no column ChangeId",
-                "Changes\n| project ChangeId, Subject = ''", "r.kql: the Subject for the change",
                 "Changes\n| where Lookback > 0s\n| extend Subject = RowKey", "r.kql, line 2: the rule uses Lookback",
                 "Changes\n| extend Subject = After.title", "r.kql, line 2: the database spells title as Title");
         job.move(2, "Legal");

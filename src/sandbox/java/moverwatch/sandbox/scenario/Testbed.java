@@ -40,6 +40,8 @@ import moverwatch.sandbox.db.SandboxDatabase;
 import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
+import moverwatch.state.EventFilter;
+import moverwatch.state.EventState;
 import moverwatch.state.TrackedTable;
 import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
@@ -121,6 +123,11 @@ final class Testbed implements AutoCloseable {
         database.controls().idleMarker();
         database.capture();
         CycleReport report = daemon.runOnce();
+        var failed = new EventFilter(List.of(EventState.FAILED), List.of(), List.of(), List.of(), List.of());
+        Problem.throwIfPresent(wiring.reports().events(failed, 1).stream()
+                .findFirst()
+                .map(event -> new Problem(
+                        Code.INBOX_REJECTED, trial.rule().file() + ": an event failed. " + event.failure())));
         Problem.throwIfPresent(report.errors().stream().findFirst());
         if (!report.isComplete()) {
             throw new Problem(Code.WORK_REMAINS, "The daemon did not finish: " + String.join(", ", report.remaining()));

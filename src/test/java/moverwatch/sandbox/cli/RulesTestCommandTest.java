@@ -102,6 +102,14 @@ class RulesTestCommandTest {
     }
 
     @Test
+    void anEmptySubjectFailsTheScenarioAndSaysWhy() throws IOException {
+        write("rules/r.kql", "Changes | project ChangeId, Subject = ''");
+        write("rules/r.scenario", MOVE);
+
+        assertThat(test(1)).contains("r.kql: an event failed. The Subject is empty");
+    }
+
+    @Test
     void aRuleThatDependsOnTheCutsFails() throws IOException {
         write(
                 "rules/r.kql",
