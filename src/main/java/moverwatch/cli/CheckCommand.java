@@ -36,7 +36,7 @@ final class CheckCommand extends Action {
     public Integer call() {
         Duration patience = Times.parseDuration(wait)
                 .orElseThrow(() -> new Problem(Code.USAGE, "--wait takes a duration such as 30s or 15m."));
-        Checklist list = Checklist.of(this::config, new Environment(shell.variables()), subject, patience);
+        Checklist list = Checklist.of(configFile(), new Environment(shell.variables()), subject, patience);
         var listing = new Listing("result", "check", "code", "detail");
         for (Checklist.Line line : list.lines()) {
             String result =

@@ -1,5 +1,6 @@
 package moverwatch.operate;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,6 +15,7 @@ import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.config.AzureSettings;
 import moverwatch.config.Config;
+import moverwatch.config.ConfigFile;
 import moverwatch.config.Environment;
 import moverwatch.run.Services;
 import moverwatch.state.StageResult;
@@ -39,14 +41,13 @@ public final class Checklist {
     private boolean misconfigured;
 
     /** Tries every dependency. {@code subject} is the person to try the inbox statement with. */
-    public static Checklist of(
-            Supplier<Config> configFile, Environment environment, @Nullable String subject, Duration patience) {
+    public static Checklist of(Path configFile, Environment environment, @Nullable String subject, Duration patience) {
         var list = new Checklist();
         Optional<Config> config = list.attempt(
                 "config",
-                configFile,
+                () -> ConfigFile.load(configFile),
                 found -> Text.count(found.tables().size(), "table") + " and "
-                        + Text.count(found.rules().size(), "rule") + ".");
+                        + Text.count(found.rules().size(), "rule") + " in " + configFile + ".");
         config.filter(found ->
                         found.tables().stream().anyMatch(table -> !table.hash().isEmpty()))
                 .ifPresent(found ->
@@ -55,9 +56,10 @@ public final class Checklist {
                 .isPresent();
         Optional<AzureSettings> azure = list.attempt("Azure settings", environment::azure, settings -> "Set.");
         list.misconfigured = list.count(Mark.FAIL) > 0;
+        Collection<StageResults.Entry> stored = List.of();
         if (sql) {
             try (var services = new Services(environment, Clock.SYSTEM)) {
-                new DatabaseChecks(list, services.wiring(), subject).run(config);
+                stored = new DatabaseChecks(list, services.wiring(), subject).run(config);
             }
         } else {
             list.skip("database", "its settings");
@@ -65,6 +67,7 @@ public final class Checklist {
         azure.ifPresentOrElse(
                 settings -> new WorkspaceChecks(list, settings, patience).run(config),
                 () -> list.skip("workspace", "its settings"));
+        list.addStored(stored);
         return list;
     }
 
@@ -123,7 +126,7 @@ public final class Checklist {
     }
 
     /** What the daemon's last cycle left blocked, as far as no step has just found the same. It may be mended by now. */
-    void addStored(Collection<StageResults.Entry> results) {
+    private void addStored(Collection<StageResults.Entry> results) {
         for (StageResults.Entry entry : results) {
             entry.status()
                     .blockedBy()

@@ -2,6 +2,7 @@ package moverwatch.operate;
 
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,13 +27,15 @@ import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
 import moverwatch.state.Deliveries;
 import moverwatch.state.StageResult;
+import moverwatch.state.StageResults;
 import org.jspecify.annotations.Nullable;
 
 /** {@code check}'s steps in the database. Whatever they write is rolled back. */
 record DatabaseChecks(
         Checklist list, Wiring wiring, @Nullable String subject) {
 
-    void run(Optional<Config> config) {
+    /** Returns the daemon's stored results, where there are any. */
+    Collection<StageResults.Entry> run(Optional<Config> config) {
         Database database = wiring.database();
         var installer = new Installer(database);
         if (list.attempt(
@@ -43,7 +46,7 @@ record DatabaseChecks(
                         name -> "Connected to " + name + ".")
                 .isEmpty()) {
             list.skip("CDC, tables and inbox", "a login");
-            return;
+            return List.of();
         }
         boolean cdcIsOn = list.attempt("CDC", () -> {
             installer.requireCdc();
@@ -64,7 +67,7 @@ record DatabaseChecks(
         }
         if (config.isEmpty()) {
             list.skip("tables and inbox", "a config");
-            return;
+            return List.of();
         }
         Map<TableName, CapturePlan> plans = new HashMap<>();
         if (cdcIsOn && missing.isPresent()) {
@@ -82,12 +85,11 @@ record DatabaseChecks(
         }
         rules(config.get(), plans);
         inbox(config.get(), database, plans);
-        if (installed) {
-            list.attempt(
-                            "last cycle",
-                            wiring.results()::all,
-                            stored -> stored.isEmpty() ? "None has run yet." : "Its results are stored.")
-                    .ifPresent(stored -> list.addStored(stored.values()));
+        try {
+            return installed ? wiring.results().all().values() : List.of();
+        } catch (Problem e) {
+            list.fail("last cycle", e);
+            return List.of();
         }
     }
 
