@@ -44,6 +44,10 @@ final class InboxSection {
                     + " the connection already names the database.");
         } else {
             checkParameters(script.file(), statement, mistakes);
+            new InboxStatement(statement)
+                    .fault()
+                    .ifPresent(
+                            fault -> mistakes.add(script.file() + ", line " + fault.line() + ": " + fault.message()));
         }
         return statement;
     }

@@ -1,23 +1,17 @@
 package moverwatch.deliver;
 
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
-import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
-import moverwatch.base.Code;
 import moverwatch.base.Counters;
 import moverwatch.base.Problem;
-import moverwatch.base.Progress;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
-import moverwatch.db.SqlProblem;
 import moverwatch.state.Deliveries;
 import moverwatch.state.DueEvents;
 import moverwatch.state.Installation;
@@ -34,10 +28,6 @@ public record Deliverer(
         Counters counters,
         Clock clock,
         RandomGenerator random) {
-    private static final int EVENTS_LISTED = 50_000;
-    private static final int EVENTS_PER_TRANSACTION = 1000;
-    private static final Backoff RETRIES = new Backoff(Duration.ofMinutes(1), Duration.ofMinutes(64));
-
     /** Gives failed events another try at once: a restart or a new config usually means that someone has mended something. */
     public void retryFailed() {
         deliveries.retryFailed(config.rules(), clock.now());
@@ -55,13 +45,24 @@ public record Deliverer(
      */
     public List<StageResult> deliverAll(Predicate<RuleConfig> stalled) {
         Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        Optional<Problem> outage = Optional.empty();
         for (DueEvents due : deliveries.due(Lsn.MAX, clock.now())) {
             if (isPaused()) {
                 break;
             }
-            (due.released() ? Optional.of(due) : brake.pass(due, stalled))
-                    .ifPresent(events -> deliver(events, rejections));
+            try {
+                (due.released() ? Optional.of(due) : brake.pass(due, stalled))
+                        .ifPresent(events -> new Delivery(
+                                        this,
+                                        events,
+                                        rejection -> rejections.putIfAbsent(events.eventType(), rejection))
+                                .run());
+            } catch (Refused locked) {
+                // The lock may be on the one person whom this type has to deliver, so the other types get their turn.
+                outage = Optional.of(locked.asOutage());
+            }
         }
+        Problem.throwIfPresent(outage);
         return waiting
                 .results(
                         config.rules().stream()
@@ -77,72 +78,7 @@ public record Deliverer(
                 .toList();
     }
 
-    private boolean isPaused() {
+    boolean isPaused() {
         return installation.get().paused();
-    }
-
-    private void deliver(DueEvents events, Map<String, Problem> rejections) {
-        var progress = new Progress("Delivering " + events.eventType(), "event", events.size(), clock);
-        long next = events.firstId();
-        while (next <= events.lastId()) {
-            List<Deliveries.Due> due = deliveries.first(EVENTS_LISTED, events.part(next, events.lastId()), clock.now());
-            for (int from = 0; from < due.size(); from += EVENTS_PER_TRANSACTION) {
-                if (isPaused()) {
-                    return;
-                }
-                List<Deliveries.Due> batch = due.subList(from, Math.min(due.size(), from + EVENTS_PER_TRANSACTION));
-                if (batch.size() == 1
-                        || raise(events.part(
-                                        batch.get(0).id(),
-                                        batch.get(batch.size() - 1).id()))
-                                .isPresent()) {
-                    deliverSingly(events, batch, rejections);
-                }
-                progress.add(batch.size(), batch.size());
-            }
-            next = (due.isEmpty() ? events.lastId() : due.get(due.size() - 1).id()) + 1;
-        }
-    }
-
-    /** One event that the inbox rejects must not keep the others out. */
-    private void deliverSingly(DueEvents events, List<Deliveries.Due> batch, Map<String, Problem> rejections) {
-        for (Deliveries.Due event : batch) {
-            clock.keepAlive();
-            if (batch.size() > 1 && isPaused()) {
-                return;
-            }
-            raise(events.part(event.id(), event.id())).ifPresent(rejection -> {
-                Instant now = clock.now();
-                String reason = rejection instanceof SqlProblem sql ? sql.serverMessage() : rejection.getMessage();
-                deliveries.fail(event.id(), reason, now, now.plus(RETRIES.after(event.attempts() + 1, clock)));
-                rejections.putIfAbsent(
-                        events.eventType(),
-                        new Problem(
-                                Code.INBOX_REJECTED,
-                                "The inbox rejected event " + event.id()
-                                        + ", which is kept and tried again (`moverwatch events list --state failed`). "
-                                        + config.inbox().file() + ": " + rejection.getMessage(),
-                                rejection));
-            });
-        }
-    }
-
-    /** Returns why the inbox would not take the events. An outage is not their fault, and is thrown. */
-    private Optional<Problem> raise(DueEvents events) {
-        try {
-            counters.raised()
-                    .add(deliveries.raise(
-                            events,
-                            random.nextLong(),
-                            clock.now(),
-                            (transaction, claimed) ->
-                                    new Inbox(config.inbox()).insert(transaction, events.eventType(), claimed)));
-            return Optional.empty();
-        } catch (Problem e) {
-            if (e.isPassing() || e.code() == Code.SQL_LOGIN_FAILED) {
-                throw e;
-            }
-            return Optional.of(e);
-        }
     }
 }

@@ -1,31 +1,33 @@
 package moverwatch.deliver;
 
-import java.util.Arrays;
-import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.config.InboxConfig;
-import moverwatch.state.Deliveries;
+import moverwatch.db.SqlProblem;
 import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.JdbiException;
 import org.jdbi.v3.core.statement.PreparedBatch;
 
 /** The site's statement that inserts one row into EmpowerID's inbox. */
 public record Inbox(InboxConfig config) {
 
-    /** Throws unless each event made exactly one row. The caller's transaction then rolls all of them back. */
-    public void insert(Handle transaction, String eventType, List<Deliveries.Payload> events) {
-        PreparedBatch batch = transaction.prepareBatch(config.statement());
-        for (Deliveries.Payload event : events) {
-            batch.bind("eventType", eventType)
-                    .bind("subject", event.subject())
+    /** Throws unless the event made exactly one row. The caller's transaction then rolls back. */
+    public void insert(Handle transaction, String eventType, String subject, String json) {
+        int[] counts;
+        // A batch of one. Its count is the statement's own, which comes after those of any triggers.
+        // The server would go on with a longer batch after an error, and wait out a lock once for each event.
+        try (PreparedBatch batch = transaction.prepareBatch(config.statement())) {
+            counts = batch.bind("eventType", eventType)
+                    .bind("subject", subject)
                     .bind("initiator", config.initiator())
-                    .bind("eventJson", event.json())
-                    .add();
+                    .bind("eventJson", json)
+                    .add()
+                    .execute();
+        } catch (JdbiException e) {
+            // Without the cast this would be Problem.of, which knows nothing of SQL.
+            throw SqlProblem.of((Exception) e);
         }
-        int[] counts = batch.execute();
-        int rows = counts.length == events.size()
-                ? Arrays.stream(counts).filter(count -> count != 1).findFirst().orElse(1)
-                : -1;
+        int rows = counts.length == 1 ? counts[0] : -1;
         if (rows < 0) {
             throw new Problem(
                     Code.INBOX_REJECTED,

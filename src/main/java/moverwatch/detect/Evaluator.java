@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeSet;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Pending;
@@ -20,13 +21,20 @@ import moverwatch.record.Records;
 import moverwatch.state.Match;
 import moverwatch.workspace.QueryRejected;
 import moverwatch.workspace.QueryTimedOut;
+import moverwatch.workspace.ReplyTooLarge;
 import moverwatch.workspace.Row;
 import moverwatch.workspace.Workspace;
 
 /** Runs a rule on the workspace, page by page. No page is passed on unless its query saw every expected change. */
 public record Evaluator(Workspace workspace, Clock clock) {
     private static final int LARGEST_PAGE = 12_500;
-    private static final int SMALLEST_PAGE = 50;
+
+    /** Half of what a reply may hold. */
+    private static final long CHARACTERS_PER_PAGE = 8_000_000;
+
+    /** Leaves of a row what it takes to set its match aside. */
+    private static final String CUT = "\n| project ChangeId, Subject = substring(Subject, 0, 1000), " + Matches.CUT
+            + " = true, " + String.join(", ", new TreeSet<>(RuleQuery.OWN_COLUMNS));
 
     /** Takes a rule's matches. */
     @FunctionalInterface
@@ -39,18 +47,22 @@ public record Evaluator(Workspace workspace, Clock clock) {
         var progress = new Progress("Judging with " + rule.name(), "event", 0, clock);
         String afterKey = "";
         int size = LARGEST_PAGE;
-        Pending<List<Row>> page = ask(rule, window, afterKey, size);
+        boolean cut = false;
+        Pending<List<Row>> page = ask(rule, RuleQuery.page(rule, window, afterKey, size));
         while (true) {
             List<Row> rows;
             try {
                 rows = page.await();
             } catch (Problem e) {
-                // The reply does not say why it is partial. Its size is the one cause that we can remove.
-                if (e.code() != Code.QUERY_PARTIAL || size == SMALLEST_PAGE) {
+                // Azure does not say why a reply is partial. Its size is the one cause that we can remove.
+                if (e.code() == Code.QUERY_PARTIAL && size > 1) {
+                    size = Math.max(1, size / 5);
+                } else if (e instanceof ReplyTooLarge && !cut) {
+                    cut = true;
+                } else {
                     throw e;
                 }
-                size = Math.max(SMALLEST_PAGE, size / 4);
-                page = ask(rule, window, afterKey, size);
+                page = ask(rule, RuleQuery.page(rule, window, afterKey, size) + (cut ? CUT : ""));
                 continue;
             }
             Window.Shortfall missed = window.shortfall(Records.counts(rows));
@@ -66,9 +78,10 @@ public record Evaluator(Workspace workspace, Clock clock) {
                 return missed;
             }
             afterKey = matched.get(matched.size() - 1).text("_Key");
-            size = Math.min(LARGEST_PAGE, size * 2);
+            size = nextSize(matched);
+            cut = false;
             // Kusto works on the next page while this one is stored.
-            page = ask(rule, window, afterKey, size);
+            page = ask(rule, RuleQuery.page(rule, window, afterKey, size));
             pages.accept(distinct(rule, matched), false);
             progress.add(matched.size(), 0);
         }
@@ -76,17 +89,30 @@ public record Evaluator(Workspace workspace, Clock clock) {
 
     /** Has Kusto compile the rule, on no data. */
     public void check(RuleConfig rule) {
-        query(rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), clock.now()), "", 1);
+        query(
+                rule,
+                RuleQuery.page(
+                        rule, new Window("", rule.tables(), new LsnRange(Lsn.ZERO, Lsn.ZERO), clock.now()), "", 1));
     }
 
-    private Pending<List<Row>> ask(RuleConfig rule, Window window, String afterKey, int size) {
-        return Pending.start(workspace.executor(), () -> query(rule, window, afterKey, size));
+    /** Twice as many rows, if rows like these would fit. */
+    private static int nextSize(List<Row> page) {
+        long characters = page.stream()
+                .flatMap(row -> row.columns().stream().map(row::text))
+                .mapToLong(String::length)
+                .sum();
+        long fitting = Math.max(1, CHARACTERS_PER_PAGE * page.size() / characters);
+        return (int) Math.min(fitting, Math.min(LARGEST_PAGE, page.size() * 2L));
     }
 
-    private List<Row> query(RuleConfig rule, Window window, String afterKey, int size) {
+    private Pending<List<Row>> ask(RuleConfig rule, String text) {
+        return Pending.start(workspace.executor(), () -> query(rule, text));
+    }
+
+    private List<Row> query(RuleConfig rule, String text) {
         RuleLint.requireLookback(rule);
         try {
-            return workspace.query(RuleQuery.page(rule, window, afterKey, size));
+            return workspace.query(text);
         } catch (QueryRejected e) {
             throw RuleQuery.explain(rule, e);
         } catch (QueryTimedOut e) {

@@ -37,7 +37,7 @@ public final class RuleQuery {
             };
             _Rule()
             | extend ChangeId = tostring(ChangeId), Subject = tostring(Subject)
-            | extend _Key = strcat(ChangeId, "/", Subject)
+            | extend _Key = strcat(ChangeId, "/", substring(Subject, 0, 1000))
             | where strcmp(_Key, %s) > 0
             | join kind=inner (Changes
                 | where strcmp(CommitLsn, %s) >= 0 and SourceTable in %s

@@ -25,7 +25,6 @@ import moverwatch.deliver.Inbox;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
-import moverwatch.state.Deliveries;
 import moverwatch.state.StageResult;
 import moverwatch.state.StageResults;
 import org.jspecify.annotations.Nullable;
@@ -150,8 +149,7 @@ record DatabaseChecks(
                     : anyKey(database, plans.get(rule.tables().get(0)));
             try {
                 return database.rehearse(trial -> trial.with(handle -> {
-                    new Inbox(config.inbox())
-                            .insert(handle, eventType, List.of(new Deliveries.Payload(person, "{\"check\":true}")));
+                    new Inbox(config.inbox()).insert(handle, eventType, person, "{\"check\":true}");
                     return "The statement makes one row with this event type and the initiator "
                             + config.inbox().initiator() + ".";
                 }));

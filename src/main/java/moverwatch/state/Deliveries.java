@@ -19,12 +19,14 @@ public final class Deliveries {
             + " AND EventType = :eventType AND EventId BETWEEN :firstId AND :lastId AND CommitLsn < :before"
             + " AND CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END = :released";
 
-    /** An event that is due, and how often the inbox has rejected it. */
-    public record Due(@ColumnName("EventId") long id, int attempts) {}
+    /** An event that is due, how often the inbox has rejected it, and the length of its JSON. */
+    public record Due(@ColumnName("EventId") long id, String subject, int attempts, long characters) {}
 
     /** What the inbox needs of an event. */
     public record Payload(
-            String subject, @ColumnName("EventJson") String json) {}
+            @ColumnName("EventId") long id,
+            String subject,
+            @ColumnName("EventJson") String json) {}
 
     /** The newest change for which a rule has a due event. */
     public record Newest(String ruleName, Lsn commitLsn) {}
@@ -77,9 +79,9 @@ public final class Deliveries {
 
     public List<Due> first(int count, DueEvents events, Instant now) {
         return database.with(handle -> bind(
-                        handle.createQuery(
-                                "SELECT TOP " + count + " EventId, Attempts FROM dbo.ChangeStreaming_Events WHERE "
-                                        + IN_RANGE + " ORDER BY EventId"),
+                        handle.createQuery("SELECT TOP " + count
+                                + " EventId, Subject, Attempts, LEN(EventJson) AS Characters FROM dbo.ChangeStreaming_Events WHERE "
+                                + IN_RANGE + " ORDER BY EventId"),
                         events,
                         now)
                 .map(ConstructorMapper.of(Due.class))
@@ -102,7 +104,7 @@ public final class Deliveries {
                     .bind("delivery", delivery)
                     .execute();
             List<Payload> claimed = handle.select("""
-                            SELECT Subject, EventJson FROM dbo.ChangeStreaming_Events
+                            SELECT EventId, Subject, EventJson FROM dbo.ChangeStreaming_Events
                             WHERE EventId BETWEEN ? AND ? AND Delivery = ? ORDER BY EventId""", events.firstId(), events.lastId(), delivery)
                     .map(ConstructorMapper.of(Payload.class))
                     .list();
@@ -111,10 +113,27 @@ public final class Deliveries {
         });
     }
 
-    public void fail(long eventId, String reason, Instant now, Instant retryAt) {
-        database.use(handle -> handle.execute("""
-                UPDATE dbo.ChangeStreaming_Events SET State = 'failed', StateSince = ?, RetryAt = ?, Failure = ?, Attempts = Attempts + 1
-                WHERE EventId = ? AND State IN ('pending', 'failed')""", now, retryAt, Text.clip(reason, 1000), eventId));
+    /** Whether the inbox has taken an event of this type since it last rejected one of these. */
+    public boolean raisedSinceRejection(DueEvents events, Instant now) {
+        return database.with(handle -> bind(handle.createQuery("""
+                SELECT TOP 1 EventId FROM dbo.ChangeStreaming_Events
+                WHERE State = 'raised' AND EventType = :eventType AND StateSince > (
+                    SELECT MAX(StateSince) FROM dbo.ChangeStreaming_Events WHERE State = 'failed' AND %s)""".formatted(IN_RANGE)), events, now)
+                .mapTo(Long.class)
+                .findOne()
+                .isPresent());
+    }
+
+    public void fail(DueEvents events, String reason, Instant now, Instant retryAt) {
+        database.use(handle -> bind(
+                        handle.createUpdate("UPDATE dbo.ChangeStreaming_Events"
+                                + " SET State = 'failed', StateSince = :now, RetryAt = :retryAt, Failure = :reason, Attempts = Attempts + 1 WHERE "
+                                + IN_RANGE),
+                        events,
+                        now)
+                .bind("retryAt", retryAt)
+                .bind("reason", Text.clip(reason, 1000))
+                .execute());
     }
 
     /** Makes rejected events due at once, under their rule's present event type in case a misspelt one was the cause. */

@@ -59,11 +59,12 @@ final class Queries {
             throw explain(refusal);
         }
         if (result.shortfall() != null) {
-            throw new Problem(
-                    Code.QUERY_PARTIAL,
-                    "Log Analytics returned only part of a result, which was discarded: "
-                            + Text.printable(Text.clip(result.shortfall(), 300))
-                            + " If this lasts, make the rule return fewer rows or columns.");
+            String message = "Log Analytics returned only part of a result, which was discarded: "
+                    + Text.printable(Text.clip(result.shortfall(), 300))
+                    + " If this lasts, make the rule return fewer rows or columns.";
+            throw result.shortfall().equals(ResultReader.TOO_LARGE)
+                    ? new ReplyTooLarge(message)
+                    : new Problem(Code.QUERY_PARTIAL, message);
         }
         if (result.tables().size() > 1) {
             throw new QueryRejected("The query returns more than one table; keep one.", OptionalInt.empty());

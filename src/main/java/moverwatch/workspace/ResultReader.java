@@ -16,6 +16,8 @@ final class ResultReader {
     /** Azure would send 100 MB, which the heap may not hold. A caller that meets this asks for fewer rows. */
     static final int LARGEST = 16_000_000;
 
+    static final String TOO_LARGE = "It is larger than the 16 MB that moverwatch reads at once.";
+
     private final List<List<Row>> tables = new ArrayList<>();
     private @Nullable String shortfall;
 
@@ -24,7 +26,7 @@ final class ResultReader {
     static ResultReader read(byte[] reply) throws IOException {
         var result = new ResultReader();
         if (reply.length > LARGEST) {
-            result.shortfall = "It is larger than the 16 MB that moverwatch reads at once.";
+            result.shortfall = TOO_LARGE;
             return result;
         }
         try (JsonParser json = Json.MAPPER.createParser(reply)) {

@@ -144,6 +144,7 @@ class ConfigFileTest {
             VALUES (:subject, :eventJson,~:personId)       | line 2: :personId is not a parameter
             VALUES (:subject, :eventJson, ?)               | has a ? parameter
             USE EmpowerID~GO~VALUES (:subject, :eventJson) | line 2: GO splits the file
+            INSERT a VALUES (:subject)~INSERT b VALUES (:eventJson) | line 2: with this INSERT
             ~                                              | is empty
             """)
     void anInboxStatementThatCannotWorkIsRefused(String statement, String message) throws IOException {

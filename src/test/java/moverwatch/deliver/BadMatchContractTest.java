@@ -84,6 +84,18 @@ class BadMatchContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    void aRowThatIsTooLargeToStoreOrEvenToFetchIsSetAside() throws Exception {
+        String doubling = " | extend Text = strcat(Text, Text, Text, Text)".repeat(8);
+        rule("Changes | extend Text = case(RowKey == '1', '" + "x".repeat(260) + "', RowKey == '3', '" + "x".repeat(65)
+                + "', '')" + doubling + " | project ChangeId, Subject = RowKey, Text");
+        job.sql("UPDATE dbo.Person SET Department = N'Nowhere' WHERE PersonID <= 4")
+                .cycle();
+
+        assertThat(job.inbox()).containsExactly(2, 4);
+        assertThat(failures()).hasSize(2).allMatch(why -> why.contains("over 4,000,000 characters"));
+    }
+
+    @OnEveryTarget
     void subjectsThatTheCollationTakesAsEqualAreOneEvent() throws Exception {
         target.assume(Capability.T_SQL); // The sandbox tells letter cases apart.
         job.start();

@@ -1,0 +1,52 @@
+package moverwatch.deliver;
+
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
+import moverwatch.db.SqlProblem;
+
+/** The inbox statement failed for one event. That does not say yet whose fault it is. */
+final class Refused extends RuntimeException {
+    private static final long serialVersionUID = 1;
+    private static final int LOCK_TIMEOUT = 1222;
+
+    /** Babelfish gives a lock time-out no number of its own. */
+    private static final String LOCK_TIMEOUT_TEXT = "canceling statement due to lock timeout";
+
+    final long eventId;
+    final Problem problem;
+
+    private Refused(long eventId, Problem problem) {
+        super(null, problem, true, false);
+        this.eventId = eventId;
+        this.problem = problem;
+    }
+
+    /** An outage stays what it is. */
+    static RuntimeException of(long eventId, Problem problem) {
+        var refused = new Refused(eventId, problem);
+        boolean outage = problem.isPassing() || problem.code() == Code.SQL_LOGIN_FAILED;
+        return outage && !refused.isLock() ? problem : refused;
+    }
+
+    boolean isLock() {
+        return problem instanceof SqlProblem sql
+                && (sql.number() == LOCK_TIMEOUT || sql.serverMessage().startsWith(LOCK_TIMEOUT_TEXT));
+    }
+
+    Problem asOutage() {
+        return new Problem(
+                Code.SQL_UNAVAILABLE,
+                "The inbox statement timed out on another session's lock. Nothing is lost. If this lasts, have a DBA find that session.",
+                problem);
+    }
+
+    /** For the log. */
+    String summary() {
+        return isLock() ? "Another session holds a lock that blocks this person's row." : problem.getMessage();
+    }
+
+    /** For our table. It may quote captured values. */
+    String reason() {
+        return !isLock() && problem instanceof SqlProblem sql ? sql.serverMessage() : summary();
+    }
+}
