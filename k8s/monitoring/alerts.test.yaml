@@ -64,6 +64,7 @@ tests:
         eval_time: 5h
         exp_samples:
           - { labels: '{alertname="MoverwatchCycleOverdue"}', value: 1 }
+          - { labels: '{alertname="MoverwatchNoCycle"}', value: 1 }
           - { labels: '{alertname="MoverwatchLagNearRetention"}', value: 1 }
           - { labels: '{alertname="MoverwatchCaptureStopped"}', value: 1 }
           - { labels: '{alertname="MoverwatchShipmentUnconfirmed"}', value: 1 }
@@ -78,12 +79,12 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical, pod: a, table: dbo.Person }
             exp_annotations:
-              summary: dbo.Person is 2d 0h 0m 0s behind, over half of what CDC keeps.
+              summary: dbo.Person is 2d 0h 6m 0s behind, over half of what CDC keeps.
               runbook_url: docs/runbook.md#retention_near
       - alertname: MoverwatchProblem
         eval_time: 21m
         exp_alerts:
-          - exp_labels: { severity: warning, pod: a, code: RULE_INVALID }
+          - exp_labels: { severity: warning, code: RULE_INVALID }
             exp_annotations:
               summary: Cycles keep reporting RULE_INVALID. The log has the details.
               runbook_url: docs/runbook.md#rule_invalid

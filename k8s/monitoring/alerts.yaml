@@ -1,4 +1,5 @@
 # Prometheus alert rules. Put the address of your copy of the docs before each runbook_url.
+# Alerts that must outlast a hand-over leave out the pod.
 groups:
   - name: moverwatch
     rules:
@@ -18,9 +19,18 @@ groups:
           summary: No cycle has finished for {{ $value | humanizeDuration }}.
           runbook_url: docs/runbook.md#work_remains
 
+      - alert: MoverwatchNoCycle
+        expr: moverwatch_last_cycle_age_seconds > 3 * moverwatch_interval_seconds + 3600
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No cycle has finished for {{ $value | humanizeDuration }}, so no mover arrives.
+          runbook_url: docs/runbook.md#work_remains
+
+      # The lag is that of the last cycle, and has grown since.
       - alert: MoverwatchLagNearRetention
         expr: >-
-          moverwatch_table_lag_seconds
+          (moverwatch_table_lag_seconds + ignoring (table) group_left () moverwatch_last_cycle_age_seconds)
           > ignoring (table) group_left () (moverwatch_cdc_retention_seconds > 0) / 2
         for: 5m
         labels: { severity: critical }
@@ -38,12 +48,31 @@ groups:
           runbook_url: docs/runbook.md#capture_stopped
 
       - alert: MoverwatchShipmentUnconfirmed
-        expr: moverwatch_oldest_unconfirmed_age_seconds > moverwatch_interval_seconds + 3600
+        expr: max by (namespace) (moverwatch_oldest_unconfirmed_age_seconds > moverwatch_interval_seconds + 3600)
         for: 5m
         labels: { severity: critical }
         annotations:
           summary: Changes sent {{ $value | humanizeDuration }} ago have not all appeared in the workspace.
           runbook_url: docs/runbook.md#workspace_losing
+
+      - alert: MoverwatchBlocked
+        expr: max by (namespace, stage, item, code) (moverwatch_blocked) == 1
+        for: 30m
+        labels: { severity: critical }
+        annotations:
+          summary: The {{ $labels.stage }} stage is blocked by {{ $labels.code }}. {{ $labels.item }}
+          runbook_url: docs/runbook.md#{{ $labels.code | toLower }}
+
+      - alert: MoverwatchMoverWaiting
+        expr: >-
+          max by (namespace) (
+            moverwatch_oldest_pending_age_seconds > moverwatch_interval_seconds + 3600 unless moverwatch_paused == 1
+          )
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: An event has waited {{ $value | humanizeDuration }} for the inbox. `moverwatch status` says why.
+          runbook_url: docs/runbook.md#work_remains
 
       - alert: MoverwatchEventsHeld
         expr: moverwatch_events{state="held"} > 0
@@ -77,7 +106,10 @@ groups:
 
       # Every other code, so that none goes unseen.
       - alert: MoverwatchProblem
-        expr: moverwatch_problem{code!~"CDC_OFF|GAP|DATABASE_RESTORED|COLUMN_DROPPED|BRAKE_ON|PAUSED"} == 1
+        expr: >-
+          max by (namespace, code) (
+            moverwatch_problem{code!~"CDC_OFF|GAP|DATABASE_RESTORED|COLUMN_DROPPED|BRAKE_ON|PAUSED"}
+          ) == 1
         for: 20m
         labels: { severity: warning }
         annotations:

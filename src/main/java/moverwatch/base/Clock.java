@@ -35,7 +35,7 @@ public interface Clock {
         }
     };
 
-    /** The wall clock, for times that are stored or shown. It can be set back. */
+    /** For times that are stored or shown. It can be set back, so no wait is measured by it. */
     Instant now();
 
     /** The time since some fixed moment, for waiting and measuring. */

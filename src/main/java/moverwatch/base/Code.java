@@ -47,6 +47,7 @@ public enum Code {
     PAUSED(Kind.LASTING),
 
     LEASE_LOST(Kind.LASTING),
+    LONG_WAIT(Kind.PASSING),
     WORK_REMAINS(Kind.LASTING),
     LOCAL_IO(Kind.LASTING),
     INTERNAL_ERROR(Kind.LASTING);

@@ -1,7 +1,6 @@
 package moverwatch.base;
 
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Locale;
 
 /** Logs the rate and the time left of work that takes more than a few seconds. */
@@ -12,8 +11,8 @@ public final class Progress {
     private final String noun;
     private final long totalWork;
     private final Clock clock;
-    private final Instant started;
-    private Instant nextLine;
+    private final Duration started;
+    private Deadline nextLine;
     private long items;
     private long work;
 
@@ -23,20 +22,19 @@ public final class Progress {
         this.noun = noun;
         this.totalWork = totalWork;
         this.clock = clock;
-        started = clock.now();
-        nextLine = started.plus(EVERY);
+        started = clock.monotonic();
+        nextLine = Deadline.after(EVERY, clock);
     }
 
     public synchronized void add(long moreItems, long moreWork) {
         items += moreItems;
         work += moreWork;
         clock.keepAlive();
-        Instant now = clock.now();
-        if (now.isBefore(nextLine) || items == 0) {
+        if (!nextLine.hasPassed() || items == 0) {
             return;
         }
-        nextLine = now.plus(EVERY);
-        long millis = Duration.between(started, now).toMillis();
+        nextLine = Deadline.after(EVERY, clock);
+        long millis = clock.monotonic().minus(started).toMillis();
         String line =
                 String.format(Locale.ROOT, "%s: %s, %,d/s", activity, Text.count(items, noun), items * 1000 / millis);
         if (work > 0 && work < totalWork) {

@@ -2,6 +2,7 @@ package moverwatch.base;
 
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 
 /** Helper threads. None of them keeps the process alive. */
 public final class Threads {
@@ -9,6 +10,13 @@ public final class Threads {
 
     public static ExecutorService pool(String name) {
         return Executors.newCachedThreadPool(work -> create(name, work));
+    }
+
+    /** For timers that are nearly always cancelled. */
+    static ScheduledThreadPoolExecutor timer(String name) {
+        var timer = new ScheduledThreadPoolExecutor(1, work -> create(name, work));
+        timer.setRemoveOnCancelPolicy(true);
+        return timer;
     }
 
     public static Thread start(String name, Runnable work) {

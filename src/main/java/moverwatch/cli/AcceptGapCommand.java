@@ -20,7 +20,8 @@ final class AcceptGapCommand extends Deciding {
         Config config = config();
         TableConfig tableConfig = table(config, table);
         try (Services services = connectToInstalled()) {
-            List<String> accepted = new Overruling(services.wiring()).acceptGap(config, tableConfig, decision());
+            List<String> accepted =
+                    new Overruling(services.wiring()).acceptGap(config, tableConfig, decision(services));
             accepted.forEach(facts -> shell.println("Accepted: " + facts));
             shell.println(
                     accepted.isEmpty()

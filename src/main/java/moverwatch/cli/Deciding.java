@@ -1,8 +1,9 @@
 package moverwatch.cli;
 
-import moverwatch.base.Clock;
+import java.time.Instant;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.run.Services;
 import moverwatch.state.Decision;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -19,17 +20,17 @@ abstract class Deciding extends Action {
     /** What the JVM calls a user who has only a number, as in the image. */
     private static final String NAMELESS = "?";
 
-    Decision decision() {
-        return decision(System.getProperty("user.name"));
+    Decision decision(Services services) {
+        return decision(System.getProperty("user.name"), services.databaseTime());
     }
 
-    Decision decision(String user) {
+    Decision decision(String user, Instant at) {
         String who = by != null && !by.isBlank() ? by : user;
         if (who.equals(NAMELESS) && isFinal()) {
             throw new Problem(
                     Code.USAGE, "This is recorded, and the operating system's user has no name. Add --by NAME.");
         }
-        return new Decision(who.equals(NAMELESS) ? "unknown" : who, reason, Clock.SYSTEM.now());
+        return new Decision(who.equals(NAMELESS) ? "unknown" : who, reason, at);
     }
 
     void requireReason() {

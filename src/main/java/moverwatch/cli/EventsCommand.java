@@ -162,14 +162,14 @@ final class EventsCommand {
         @Option(names = "--all", description = "Every held event.")
         boolean all;
 
-        int decide(BiFunction<Overruling, EventFilter, Integer> verdict, String verb, String sequel) {
+        int decide(BiFunction<Services, EventFilter, Integer> verdict, String verb, String sequel) {
             if (all == selection.namesEvents()) {
                 throw new Problem(Code.USAGE, "Say which events: either --all, or --group GROUP, or --id ID.");
             }
             requireReason();
             EventFilter filter = selection.filter(selection.ids.isEmpty() ? List.of(EventState.HELD) : WAITING);
             try (Services services = connectToInstalled()) {
-                int events = verdict.apply(new Overruling(services.wiring()), filter);
+                int events = verdict.apply(services, filter);
                 String others = selection.states.isEmpty() && selection.ids.isEmpty()
                         ? "Only held events count, unless you add --state pending or --state failed."
                         : "`moverwatch events list` shows those that wait.";
@@ -187,7 +187,7 @@ final class EventsCommand {
         @Override
         public Integer call() {
             return decide(
-                    (decisions, filter) -> decisions.release(filter, decision()),
+                    (services, filter) -> new Overruling(services.wiring()).release(filter, decision(services)),
                     "Released",
                     "A running daemon raises them within seconds, unless paused.");
         }
@@ -198,7 +198,7 @@ final class EventsCommand {
         @Override
         public Integer call() {
             return decide(
-                    (decisions, filter) -> decisions.discard(filter, decision()),
+                    (services, filter) -> new Overruling(services.wiring()).discard(filter, decision(services)),
                     "Discarded",
                     "A replay does not bring them back.");
         }

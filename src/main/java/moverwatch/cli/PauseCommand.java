@@ -14,7 +14,7 @@ abstract class PauseCommand extends Deciding {
 
     int setPaused(boolean paused, String outcome) {
         try (Services services = connectToInstalled()) {
-            new Overruling(services.wiring()).setPaused(paused, decision());
+            new Overruling(services.wiring()).setPaused(paused, decision(services));
             shell.println(outcome);
             return 0;
         }

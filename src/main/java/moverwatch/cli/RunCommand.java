@@ -45,8 +45,8 @@ final class RunCommand extends Action {
         Config config = config();
         var environment = new Environment(shell.variables());
         environment.requireAll(config);
-        var clock = new DaemonClock(Clock.SYSTEM);
-        try (var services = new Services(environment, clock)) {
+        try (var services = new Services(environment, Clock.SYSTEM)) {
+            DaemonClock clock = services.clock();
             Wiring wiring = services.wiring();
             var lease = new Lease(wiring.lease(), replicaName(), clock);
             Daemon daemon = wiring.daemon(this::config, lease, clock);

@@ -19,7 +19,7 @@ final class ShipmentsCommand {
         public Integer call() {
             requireReason();
             try (Services services = connectToInstalled()) {
-                shell.println("Gave up: " + new Overruling(services.wiring()).giveUp(id, decision()));
+                shell.println("Gave up: " + new Overruling(services.wiring()).giveUp(id, decision(services)));
                 shell.println(
                         "The next cycle judges what has arrived of it. While CDC holds the range, `moverwatch changes` shows"
                                 + " it and `moverwatch replay --detect` raises what was missed.");
@@ -41,7 +41,7 @@ final class ShipmentsCommand {
         @Override
         public Integer call() {
             try (Services services = connectToInstalled()) {
-                new Overruling(services.wiring()).retry(id, decision());
+                new Overruling(services.wiring()).retry(id, decision(services));
                 shell.println("The next cycle sends it again.");
                 return 0;
             }

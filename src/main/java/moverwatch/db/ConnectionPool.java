@@ -2,6 +2,7 @@ package moverwatch.db;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -14,20 +15,44 @@ import moverwatch.config.SqlSettings;
 
 /** Connections to the database. Each new one reads the secrets anew, so that a rotation needs no restart. */
 public final class ConnectionPool {
+    private static final Duration LONGEST_CALL = Duration.ofMinutes(5);
+
     /** The driver's own defaults wait for ever on a dead peer or a lock. What the URL sets wins over these. */
-    private static final Map<String, String> DEFAULTS = Map.of(
-            "applicationName",
-            "moverwatch",
-            "loginTimeout",
-            "15",
-            "connectRetryCount",
-            "0",
-            "socketTimeout",
-            "300000",
-            "lockTimeout",
-            "60000",
-            "packetSize",
-            "16000");
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            Map.entry("applicationName", "moverwatch"),
+            Map.entry("loginTimeout", "15"),
+            Map.entry("connectRetryCount", "0"),
+            Map.entry("socketTimeout", String.valueOf(LONGEST_CALL.toMillis())),
+            // One loop does all the work, so a wait for one table's lock keeps every mover waiting.
+            Map.entry("lockTimeout", "5000"),
+            Map.entry("packetSize", "16000"));
+
+    /** Being right depends on these. The driver lets them win over the URL, which is often another program's. */
+    private static final Map<String, String> PINNED = Map.ofEntries(
+            // Or letters outside the database's code page become question marks.
+            Map.entry("sendStringParametersAsUnicode", "true"),
+            // Or times are rounded, or get a zone.
+            Map.entry("datetimeParameterType", "datetime2"),
+            // Or a trigger's row count is taken for the statement's.
+            Map.entry("lastUpdateCount", "true"),
+            // Or inserts skip triggers and constraints.
+            Map.entry("useBulkCopyForBatchInsert", "false"),
+            Map.entry("replication", "false"),
+            // Or a long result is held whole in memory or in a cursor, or is refused.
+            Map.entry("responseBuffering", "adaptive"),
+            Map.entry("selectMethod", "direct"),
+            Map.entry("maxResultBuffer", "-1"),
+            // Or the driver repeats one statement of a transaction that the server has rolled back.
+            Map.entry("retryExec", ""),
+            // Or values are written into the statement's text.
+            Map.entry("prepareMethod", "prepexec"),
+            // Or errors have other states than those that SqlProblem sorts by.
+            Map.entry("xopenStates", "false"),
+            // Or statements mean something else, read what is not committed, or land on a secondary.
+            Map.entry("quotedIdentifier", "ON"),
+            Map.entry("concatNullYieldsNull", "ON"),
+            Map.entry("defaultTransactionIsolation", "READ_COMMITTED"),
+            Map.entry("applicationIntent", "ReadWrite"));
 
     private ConnectionPool() {}
 
@@ -41,7 +66,8 @@ public final class ConnectionPool {
         pool.setConnectionTimeout(Duration.ofSeconds(20).toMillis());
         pool.setDataSource(new Connector(() -> {
             String current = settings.url().reveal();
-            return StatementLog.watch(DriverManager.getConnection(current, properties(current, settings, entraToken)));
+            Connection connection = DriverManager.getConnection(current, properties(current, settings, entraToken));
+            return StatementLog.watch(CallLimit.watch(connection, LONGEST_CALL));
         }));
         pool.setExceptionOverride(new Eviction());
         // A server may have NOCOUNT on for everyone, and every compare-and-set reads its row count.
@@ -51,6 +77,7 @@ public final class ConnectionPool {
 
     static Properties properties(String url, SqlSettings settings, Supplier<String> entraToken) {
         var properties = new Properties();
+        properties.putAll(PINNED);
         DEFAULTS.forEach((key, value) -> {
             if (!Pattern.compile("(?i);\\s*" + key + "\\s*=").matcher(url).find()) {
                 properties.setProperty(key, value);

@@ -57,16 +57,20 @@ public final class Checklist {
         Optional<AzureSettings> azure = list.attempt("Azure settings", environment::azure, settings -> "Set.");
         list.misconfigured = list.count(Mark.FAIL) > 0;
         Collection<StageResults.Entry> stored = List.of();
+        Clock clock = Clock.SYSTEM;
         if (sql) {
             try (var services = new Services(environment, Clock.SYSTEM)) {
                 stored = new DatabaseChecks(list, services.wiring(), subject).run(config);
+                clock = services.clock();
             }
         } else {
             list.skip("database", "its settings");
         }
-        azure.ifPresentOrElse(
-                settings -> new WorkspaceChecks(list, settings, patience).run(config),
-                () -> list.skip("workspace", "its settings"));
+        if (azure.isPresent()) {
+            new WorkspaceChecks(list, azure.get(), patience).run(config, clock);
+        } else {
+            list.skip("workspace", "its settings");
+        }
         list.addStored(stored);
         return list;
     }

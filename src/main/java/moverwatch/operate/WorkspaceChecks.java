@@ -2,12 +2,12 @@ package moverwatch.operate;
 
 import java.security.SecureRandom;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
+import moverwatch.base.Deadline;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
@@ -22,7 +22,8 @@ import moverwatch.workspace.Workspace;
 /** {@code check}'s steps in Azure. */
 record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience) {
 
-    void run(Optional<Config> config) {
+    /** {@code clock} stamps the probe, which the daemon compares with the times of its own sends. */
+    void run(Optional<Config> config, Clock clock) {
         Optional<AzureAccess> access =
                 list.attempt("token", this::signIn, signedIn -> "Signed in as " + settings.clientId() + ".");
         if (access.isEmpty()) {
@@ -32,7 +33,7 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
         var workspace = new Workspace(settings, access::get, Runnable::run, Clock.SYSTEM);
         Optional<Probe> probe = list.attempt(
                 "upload",
-                () -> Probe.send(workspace, new SecureRandom(), Clock.SYSTEM.now()),
+                () -> Probe.send(workspace, new SecureRandom(), clock.now()),
                 sent -> "A probe record was accepted.");
         if (!list.attempt(
                         "query",
@@ -61,11 +62,11 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
     }
 
     private String await(Probe probe) {
-        Instant nextLine = probe.sentAt().plusSeconds(5);
+        Duration started = Clock.SYSTEM.monotonic();
+        Deadline nextLine = Deadline.after(Duration.ofSeconds(5), Clock.SYSTEM);
         for (int tries = 1; ; tries++) {
             Optional<List<String>> lost = probe.lostColumns();
-            Instant now = Clock.SYSTEM.now();
-            Duration waited = Duration.between(probe.sentAt(), now);
+            Duration waited = Clock.SYSTEM.monotonic().minus(started);
             if (lost.filter(List::isEmpty).isPresent()) {
                 return "Read back whole after " + Text.duration(waited) + ".";
             }
@@ -83,10 +84,10 @@ record WorkspaceChecks(Checklist list, AzureSettings settings, Duration patience
                                 + ". A new table can need 15 minutes (--wait 15m)."
                                 + " Otherwise check the daily cap, and that MOVERWATCH_DCR_ID writes to MOVERWATCH_WORKSPACE_ID.");
             }
-            if (now.isAfter(nextLine)) {
+            if (nextLine.hasPassed()) {
                 Log.info("Waiting for the probe record: " + Text.duration(waited) + " of " + Text.duration(patience)
                         + ".");
-                nextLine = now.plusSeconds(15);
+                nextLine = Deadline.after(Duration.ofSeconds(15), Clock.SYSTEM);
             }
             Clock.SYSTEM.sleep(Backoff.POLLING.after(tries, Clock.SYSTEM));
         }

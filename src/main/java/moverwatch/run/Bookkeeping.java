@@ -41,6 +41,6 @@ record Bookkeeping(
         config.tables()
                 .forEach(configured -> TrackedTable.named(configured.name(), tracked)
                         .ifPresent(table -> lag.put(table.name(), survey.lag(table))));
-        return new Measurements(survey.server(), lag, unconfirmed, reports.counts());
+        return new Measurements(survey.server(), lag, unconfirmed, reports.counts(), reports.pendingSince());
     }
 }

@@ -30,6 +30,7 @@ public final class Daemon {
     private final Function<Config, Stages> assembly;
     private final Runnable prepare;
     private final Lease lease;
+    private final HandOver handOver;
     private final BackgroundRules background;
     private final Counters counters;
     private final DaemonClock clock;
@@ -37,6 +38,8 @@ public final class Daemon {
     private boolean reconfigured = true;
     private @Nullable Cycle lastCycle;
     private volatile @Nullable CycleReport lastReport;
+    private volatile @Nullable CycleReport lastMeasured;
+    private int standbyTurns;
     private volatile Duration lastFinished;
 
     /** {@code prepare} checks that CDC is on and installs whatever of ours is missing. */
@@ -45,6 +48,7 @@ public final class Daemon {
             Function<Config, Stages> assembly,
             Runnable prepare,
             Lease lease,
+            HandOver handOver,
             BackgroundRules background,
             Counters counters,
             DaemonClock clock) {
@@ -52,6 +56,7 @@ public final class Daemon {
         this.assembly = assembly;
         this.prepare = prepare;
         this.lease = lease;
+        this.handOver = handOver;
         this.background = background;
         this.counters = counters;
         this.clock = clock;
@@ -65,6 +70,15 @@ public final class Daemon {
 
     public @Nullable CycleReport lastReport() {
         return lastReport;
+    }
+
+    /**
+     * The last cycle that got to its end. It is kept through an outage, and after a hand-over until the other replica has
+     * had time for a cycle of its own, so that no alert loses its series.
+     */
+    @Nullable
+    CycleReport lastMeasured() {
+        return lastMeasured;
     }
 
     /** Since a cycle last got to its end, or else since this replica took over. */
@@ -88,6 +102,8 @@ public final class Daemon {
                 if (outage.isPresent()) {
                     clock.sleep(Collections.min(
                             List.of(Account.retryWait(outage.get(), outages, clock), config().interval())));
+                } else if (handOver.after(report, poll().multipliedBy(3))) {
+                    background.abandon();
                 } else if (!report.errors().isEmpty() || lease.isHeld()) {
                     idleUntil(due, report.measurements() != null ? lastCycle : null);
                 }
@@ -133,6 +149,8 @@ public final class Daemon {
         lastReport = report;
         if (report.measurements() != null) {
             lastFinished = clock.monotonic();
+            lastMeasured = report;
+            standbyTurns = 0;
         }
         return report;
     }
@@ -158,16 +176,23 @@ public final class Daemon {
         Log.info("Standing by: " + lease.describeHolder() + ".");
         do {
             if (deadline.hasPassed()) {
+                if (++standbyTurns > 1) {
+                    lastMeasured = null;
+                }
                 account.record(new StageResult(
                         STANDING_BY,
                         new Status.Waiting(Status.Reason.LEASE, "everything, as " + lease.describeHolder())));
                 return;
             }
-            clock.sleep(Collections.min(List.of(POLL, config().lease().dividedBy(5))));
+            clock.sleep(poll());
         } while (!lease.claim());
         // The wait may have been long.
         reload(account);
         lastFinished = clock.monotonic();
+    }
+
+    private Duration poll() {
+        return Collections.min(List.of(POLL, config().lease().dividedBy(5)));
     }
 
     /** A mounted ConfigMap changes under us. A broken edit must not stop what was working. */

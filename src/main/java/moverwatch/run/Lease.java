@@ -1,8 +1,8 @@
 package moverwatch.run;
 
 import java.time.Duration;
-import java.time.Instant;
 import moverwatch.base.Code;
+import moverwatch.base.Deadline;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
@@ -14,13 +14,16 @@ public final class Lease {
     private final String holder;
     private final DaemonClock clock;
     private volatile boolean held;
-    private volatile Instant renewAt = Instant.EPOCH;
+    private volatile Deadline renewal;
+    private volatile Deadline lapse;
     private volatile Duration length = Duration.ZERO;
 
     public Lease(LeaseTable table, String holder, DaemonClock clock) {
         this.table = table;
         this.holder = holder;
         this.clock = clock;
+        renewal = Deadline.after(Duration.ZERO, clock);
+        lapse = renewal;
     }
 
     String holder() {
@@ -32,8 +35,14 @@ public final class Lease {
         table.require(holder);
     }
 
+    /** As far as this replica knows. It may have lapsed since the database last answered. */
     public boolean isHeld() {
         return held;
+    }
+
+    /** Held, and renewed in time. */
+    boolean isCurrent() {
+        return held && !lapse.hasPassed();
     }
 
     /** How long the lease lasts from its next renewal on. */
@@ -46,7 +55,8 @@ public final class Lease {
         if (clock.isStopping()) {
             throw new Stopped();
         }
-        Instant now = clock.now();
+        Deadline nextRenewal = Deadline.after(length.dividedBy(3), clock);
+        Deadline nextLapse = Deadline.after(length, clock);
         boolean granted = table.claim(holder, length);
         if (granted && !held) {
             Log.info("This replica (" + holder + ") holds the lease and does the work.");
@@ -55,14 +65,15 @@ public final class Lease {
                     Code.LEASE_LOST,
                     "Another replica took the lease while this one was frozen or cut off. This one stands by; nothing is lost or doubled.");
         }
-        renewAt = now.plus(length.dividedBy(3));
+        renewal = nextRenewal;
+        lapse = nextLapse;
         held = granted;
         return granted;
     }
 
     /** Call this often, from a thread of its own. A frozen loop is left to lose the lease. */
     public synchronized void renewIfDue() {
-        if (!held || !clock.isAlive() || clock.now().isBefore(renewAt)) {
+        if (!held || !clock.isAlive() || !renewal.hasPassed()) {
             return;
         }
         try {
@@ -71,7 +82,7 @@ public final class Lease {
             }
         } catch (Problem | Stopped e) {
             // The loop reports an outage itself, and working on without the lease is harmless.
-            renewAt = clock.now().plus(length.dividedBy(12));
+            renewal = Deadline.after(length.dividedBy(12), clock);
         }
     }
 

@@ -1,8 +1,10 @@
 package moverwatch.run;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.TableName;
 import moverwatch.state.EventState;
@@ -10,7 +12,11 @@ import moverwatch.state.Shipment;
 
 /** The figures at a cycle's end, for its summary line and the metrics. */
 public record Measurements(
-        ServerFacts server, Map<TableName, Duration> lag, List<Shipment> unconfirmed, Map<EventState, Long> events) {
+        ServerFacts server,
+        Map<TableName, Duration> lag,
+        List<Shipment> unconfirmed,
+        Map<EventState, Long> events,
+        Optional<Instant> pendingSince) {
     public long events(EventState state) {
         return events.getOrDefault(state, 0L);
     }

@@ -16,9 +16,13 @@ import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
+import moverwatch.config.RuleConfig;
 import moverwatch.state.EventState;
+import moverwatch.state.Stage;
+import moverwatch.state.Task;
 import org.jspecify.annotations.Nullable;
 
 /** Prometheus metrics, from the last cycle's account: a scrape never touches the database. */
@@ -26,21 +30,23 @@ public final class Metrics {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final Map<MultiGauge, Supplier<Map<Tags, ? extends Number>>> gauges = new LinkedHashMap<>();
     private final Daemon daemon;
-    private final Lease lease;
 
     /** The registry holds what a counter reads only weakly. */
     private final LongSupplier bytesSent;
 
     public Metrics(Daemon daemon, Lease lease, LongSupplier bytesSent, Clock clock) {
         this.daemon = daemon;
-        this.lease = lease;
+
         this.bytesSent = bytesSent;
         FunctionCounter.builder("moverwatch.sent.bytes", this.bytesSent, source -> (double) source.getAsLong())
                 .register(registry);
-        gauge("leader", () -> one(lease.isHeld() ? 1 : 0));
+        gauge("leader", () -> one(lease.isCurrent() ? 1 : 0));
         gauge("interval.seconds", () -> one(seconds(daemon.config().interval())));
-        gauge("problem", () -> each("code", report().map(CycleReport::codes).orElse(Set.of()), code -> 1));
-        gauge("last.cycle.age.seconds", () -> lease.isHeld() ? one(seconds(daemon.lastCycleAge())) : Map.of());
+        gauge("problem", () -> each("code", codes(), code -> 1));
+        gauge("blocked", this::blocked);
+        gauge(
+                "last.cycle.age.seconds",
+                () -> lease.isHeld() || lastMeasured().isPresent() ? one(seconds(daemon.lastCycleAge())) : Map.of());
         measured(
                 "table.lag.seconds",
                 figures -> each(
@@ -58,16 +64,15 @@ public final class Metrics {
                         .max()
                         .orElse(0)));
         measured(
-                "paused",
-                figures -> one(
-                        report().filter(report -> report.codes().contains(Code.PAUSED))
-                                        .isPresent()
-                                ? 1
-                                : 0));
+                "oldest.pending.age.seconds",
+                figures -> one(seconds(figures.pendingSince()
+                        .map(since -> Duration.between(since, clock.now()))
+                        .orElse(null))));
+        measured("paused", figures -> one(codes().contains(Code.PAUSED) ? 1 : 0));
         measured("events", figures -> each("state", List.of(EventState.values()), figures::events));
     }
 
-    /** No series outlives its table, its problem or this replica's lease. */
+    /** No series outlives its table or its problem. */
     public synchronized String scrape() {
         gauges.forEach((gauge, series) -> gauge.register(
                 series.get().entrySet().stream()
@@ -77,8 +82,38 @@ public final class Metrics {
         return registry.scrape();
     }
 
-    private Optional<CycleReport> report() {
-        return Optional.ofNullable(daemon.lastReport());
+    private Optional<CycleReport> lastMeasured() {
+        return Optional.ofNullable(daemon.lastMeasured());
+    }
+
+    /** A cycle that never got going does not show that the problems before it are over. */
+    private Set<Code> codes() {
+        return Stream.concat(Stream.ofNullable(daemon.lastReport()), lastMeasured().stream())
+                .flatMap(report -> report.codes().stream())
+                .collect(Collectors.toSet());
+    }
+
+    /** What can keep a mover from the inbox, which a shadow rule and the cycle's own chores cannot. */
+    private Map<Tags, Number> blocked() {
+        List<Task> shadows = daemon.config().rules().stream()
+                .filter(RuleConfig::shadow)
+                .map(Task::of)
+                .toList();
+        return lastMeasured().stream()
+                .flatMap(report -> report.results().stream())
+                .filter(result -> result.status().blockedBy().isPresent())
+                .filter(result -> result.task().stage() != Stage.CYCLE && !shadows.contains(result.task()))
+                .collect(Collectors.toMap(
+                        result -> Tags.of(
+                                "stage", result.task().stage().toString(),
+                                "item", result.task().item(),
+                                "code",
+                                        result.status()
+                                                .blockedBy()
+                                                .orElseThrow()
+                                                .code()
+                                                .name()),
+                        result -> 1));
     }
 
     private void gauge(String name, Supplier<Map<Tags, ? extends Number>> series) {
@@ -88,10 +123,7 @@ public final class Metrics {
     private void measured(String name, Function<Measurements, Map<Tags, Number>> series) {
         gauge(
                 name,
-                () -> report().filter(report -> lease.isHeld())
-                        .map(CycleReport::measurements)
-                        .map(series)
-                        .orElse(Map.of()));
+                () -> lastMeasured().map(CycleReport::measurements).map(series).orElse(Map.of()));
     }
 
     private static Map<Tags, Number> one(Number value) {

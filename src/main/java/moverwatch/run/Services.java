@@ -2,11 +2,13 @@ package moverwatch.run;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.security.SecureRandom;
+import java.time.Instant;
 import moverwatch.base.Clock;
 import moverwatch.base.Threads;
 import moverwatch.config.Environment;
 import moverwatch.db.ConnectionPool;
 import moverwatch.db.Database;
+import moverwatch.db.DatabaseClock;
 import moverwatch.workspace.AzureAccess;
 import moverwatch.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
@@ -14,19 +16,31 @@ import org.jspecify.annotations.Nullable;
 /** The real database and the real workspace, as the environment names them. Each is reached only when first used. */
 public final class Services implements AutoCloseable {
     private final Environment environment;
-    private final Clock clock;
+    private final DaemonClock clock;
     private final HikariDataSource pool;
     private final Wiring wiring;
     private @Nullable AzureAccess access;
     private @Nullable Workspace workspace;
 
-    public Services(Environment environment, Clock clock) {
+    public Services(Environment environment, Clock local) {
         this.environment = environment;
-        this.clock = clock;
+        var time = new DatabaseClock(local);
+        clock = new DaemonClock(time);
         pool = ConnectionPool.open(
                 environment.sql(),
                 () -> access().token(environment.azure().cloud().sqlScope()));
-        wiring = new Wiring(new Database(pool), this::workspace, environment::hashKey, clock, new SecureRandom());
+        wiring = new Wiring(
+                new Database(time.setFrom(pool)), this::workspace, environment::hashKey, clock, new SecureRandom());
+    }
+
+    /** The clock of everything here. It shows the database's time from the first connection on. */
+    public DaemonClock clock() {
+        return clock;
+    }
+
+    /** Connects, so that the answer does not depend on this machine's clock. */
+    public Instant databaseTime() {
+        return wiring.database().with(connected -> clock.now());
     }
 
     public Wiring wiring() {

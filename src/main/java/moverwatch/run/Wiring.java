@@ -150,7 +150,8 @@ public record Wiring(
     /** {@code daemonClock} must be this wiring's clock, so that a stop reaches every stage. */
     public Daemon daemon(Supplier<Config> config, Lease lease, DaemonClock daemonClock) {
         var background = new BackgroundRules(workspace.get().executor());
-        return new Daemon(config, this::stages, this::prepare, lease, background, counters, daemonClock);
+        var handOver = new HandOver(lease, workspace.get()::takeFailure, daemonClock);
+        return new Daemon(config, this::stages, this::prepare, lease, handOver, background, counters, daemonClock);
     }
 
     private Stages stages(Config config) {

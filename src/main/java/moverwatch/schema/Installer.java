@@ -129,10 +129,13 @@ public final class Installer {
     }
 
     private static void lock(Handle transaction) throws SQLException {
-        try (CallableStatement call = transaction.getConnection().prepareCall("{? = call sp_getapplock(?, ?)}")) {
+        try (CallableStatement call = transaction.getConnection().prepareCall("{? = call sp_getapplock(?, ?, ?, ?)}")) {
             call.registerOutParameter(1, Types.INTEGER);
             call.setString(2, Schema.LOCK);
             call.setString(3, "Exclusive");
+            call.setString(4, "Transaction");
+            // Longer than the connection's lock time-out: an upgrade takes a while, and no one else queues behind us.
+            call.setInt(5, 60_000);
             call.execute();
             if (call.getInt(1) < 0) {
                 throw new Problem(

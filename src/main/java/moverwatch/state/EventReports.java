@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
@@ -48,6 +49,15 @@ public final class EventReports {
 
     public EventReports(Database database) {
         this.database = database;
+    }
+
+    /** Since when the oldest pending event has waited. */
+    public Optional<Instant> pendingSince() {
+        return database.with(handle -> handle.select(
+                        "SELECT MIN(StateSince) FROM dbo.ChangeStreaming_Events WHERE State = ?",
+                        EventState.PENDING.toString())
+                .mapTo(Instant.class)
+                .findOne());
     }
 
     /** A state without events is left out. */

@@ -4,6 +4,7 @@ import com.azure.core.credential.TokenCredential;
 import com.azure.core.credential.TokenRequestContext;
 import com.azure.core.http.HttpClient;
 import java.time.Duration;
+import moverwatch.base.Clock;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 import moverwatch.config.AzureSettings;
@@ -12,7 +13,7 @@ import moverwatch.config.AzureSettings;
 public record AzureAccess(HttpClient http, TokenCredential credential) {
     public static AzureAccess of(AzureSettings settings) {
         HttpClient http = Transport.create(settings.caFile(), Duration.ofSeconds(60));
-        return new AzureAccess(http, new EntraCredential(settings, http));
+        return new AzureAccess(http, new EntraCredential(settings, http, Clock.SYSTEM));
     }
 
     /** A bearer token that is good for a while yet. */

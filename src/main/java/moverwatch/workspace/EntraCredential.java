@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
+import moverwatch.base.Deadline;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.config.AzureSettings;
@@ -33,13 +35,17 @@ import reactor.core.publisher.Mono;
 final class EntraCredential implements TokenCredential {
     private static final Duration RENEW_BEFORE = Duration.ofMinutes(5);
 
+    private record Kept(AccessToken token, Deadline renewal) {}
+
     private final AzureSettings settings;
+    private final Clock clock;
     private final HttpClient http;
-    private final Map<List<String>, AccessToken> tokens = new ConcurrentHashMap<>();
+    private final Map<List<String>, Kept> tokens = new ConcurrentHashMap<>();
     private final ReentrantLock signingIn = new ReentrantLock();
 
-    EntraCredential(AzureSettings settings, HttpClient http) {
+    EntraCredential(AzureSettings settings, HttpClient http, Clock clock) {
         this.settings = settings;
+        this.clock = clock;
         this.http = http;
     }
 
@@ -56,23 +62,24 @@ final class EntraCredential implements TokenCredential {
             throw Causes.interrupted();
         }
         try {
-            AccessToken token = tokens.get(request.getScopes());
-            if (token == null
-                    || Instant.now()
-                            .plus(RENEW_BEFORE)
-                            .isAfter(token.getExpiresAt().toInstant())) {
+            Kept kept = tokens.get(request.getScopes());
+            if (kept == null || kept.renewal().hasPassed()) {
                 AccessToken issued = newCredential().getTokenSync(request);
-                token = new AccessToken(issued.getToken(), issued.getExpiresAt());
-                tokens.put(List.copyOf(request.getScopes()), token);
+                // Entra ID sends a lifetime, which the SDK has just added to this machine's wall clock.
+                Duration lifetime = Duration.between(Instant.now(), issued.getExpiresAt());
+                kept = new Kept(
+                        new AccessToken(issued.getToken(), issued.getExpiresAt()),
+                        Deadline.after(lifetime.minus(RENEW_BEFORE), clock));
+                tokens.put(List.copyOf(request.getScopes()), kept);
             }
-            return token;
+            return kept.token();
         } finally {
             signingIn.unlock();
         }
     }
 
     void forget(String token) {
-        tokens.values().removeIf(kept -> kept.getToken().equals(token));
+        tokens.values().removeIf(kept -> kept.token().getToken().equals(token));
     }
 
     private TokenCredential newCredential() {

@@ -9,8 +9,6 @@ import com.azure.monitor.query.LogsQueryClient;
 import com.azure.monitor.query.LogsQueryClientBuilder;
 import com.azure.monitor.query.models.LogsQueryOptions;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalInt;
@@ -118,16 +116,12 @@ final class Queries {
         @Override
         protected void beforeSendingRequest(HttpPipelineCallContext call) {
             call.getHttpRequest().setHeader(HttpHeaderName.CACHE_CONTROL, "no-store");
-            call.setData("azure-eagerly-read-response", false);
         }
 
         @Override
         protected HttpResponse afterReceivedResponse(HttpPipelineCallContext call, HttpResponse response) {
-            try (response;
-                    InputStream body = response.getBodyAsInputStreamSync()) {
-                throw new Answered(body.readNBytes(ResultReader.LARGEST + 1));
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+            try (response) {
+                throw new Answered(response.getBodyAsBinaryData().toBytes());
             }
         }
     }

@@ -34,13 +34,14 @@ final class Transport {
         if (caFile != null) {
             jdk.sslContext(alsoTrusting(caFile));
         }
-        return new JdkHttpClientBuilder(jdk)
+        HttpClient client = new JdkHttpClientBuilder(jdk)
                 .connectionTimeout(Duration.ofSeconds(10))
                 // The response time-out covers the write too. A write time-out would set a timer for every 8 KB.
                 .writeTimeout(Duration.ZERO)
                 .responseTimeout(timeout)
                 .readTimeout(timeout)
                 .build();
+        return new WholeReplies(client, timeout.multipliedBy(2));
     }
 
     private static SSLContext alsoTrusting(Path caFile) {

@@ -2,11 +2,15 @@ package moverwatch.workspace;
 
 import java.util.List;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
 import moverwatch.config.AzureSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +21,12 @@ public final class Workspace {
 
     public static final String STREAM = "Custom-" + TABLE;
 
+    /** Failures that another pod, with another way out or a newer secret, might not have. */
+    private static final Set<Code> OUT_OF_REACH =
+            Set.of(Code.WORKSPACE_UNAVAILABLE, Code.WORKSPACE_REFUSED, Code.AZURE_SIGN_IN_FAILED);
+
+    private final AtomicBoolean uploadFailed = new AtomicBoolean();
+    private final AtomicBoolean queryFailed = new AtomicBoolean();
     private final AzureSettings settings;
     private final Supplier<AzureAccess> connect;
     private final Executor uploads;
@@ -45,7 +55,20 @@ public final class Workspace {
      * @throws QueryRejected if the text is at fault
      */
     public List<Row> query(String kql) {
-        return queries().run(kql);
+        try {
+            List<Row> rows = queries().run(kql);
+            queryFailed.set(false);
+            return rows;
+        } catch (Problem e) {
+            queryFailed.set(OUT_OF_REACH.contains(e.code()));
+            throw e;
+        }
+    }
+
+    /** Whether the last upload or the last query since this was last asked could not get through. */
+    public boolean takeFailure() {
+        boolean upload = uploadFailed.getAndSet(false);
+        return queryFailed.getAndSet(false) || upload;
     }
 
     /** For work that calls the workspace while its caller does something else. It may run that on the calling thread. */
@@ -59,7 +82,13 @@ public final class Workspace {
     }
 
     private void send(Packed batch) {
-        ingestion().send(batch, bytesSent::addAndGet);
+        try {
+            ingestion().send(batch, bytesSent::addAndGet);
+            uploadFailed.set(false);
+        } catch (Problem e) {
+            uploadFailed.set(OUT_OF_REACH.contains(e.code()));
+            throw e;
+        }
     }
 
     private synchronized Ingestion ingestion() {

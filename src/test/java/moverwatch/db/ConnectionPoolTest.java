@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -34,6 +35,33 @@ class ConnectionPoolTest {
         assertThat(ConnectionPool.properties(URL + "; SOCKETTIMEOUT =5", settings, () -> "token"))
                 .containsKey("lockTimeout")
                 .doesNotContainKey("socketTimeout");
+    }
+
+    @Test
+    void theDriverTakesWhatBeingRightNeedsOverWhatTheUrlSays() throws SQLException {
+        String url =
+                URL + DriverContractTest.ANOTHER_PROGRAMS_OPTIONS + ";retryExec={1205:3};applicationIntent=ReadOnly";
+        Properties ours = ConnectionPool.properties(url, new SqlSettings(() -> url, null, null, false), () -> "");
+
+        assertThat(DriverManager.getDriver(url).getPropertyInfo(url, ours))
+                .extracting(option -> option.name + "=" + option.value)
+                .contains(
+                        "sendStringParametersAsUnicode=true",
+                        "datetimeParameterType=datetime2",
+                        "lastUpdateCount=true",
+                        "useBulkCopyForBatchInsert=false",
+                        "replication=false",
+                        "responseBuffering=adaptive",
+                        "selectMethod=direct",
+                        "maxResultBuffer=-1",
+                        "retryExec=",
+                        "prepareMethod=prepexec",
+                        "xopenStates=false",
+                        "quotedIdentifier=ON",
+                        "concatNullYieldsNull=ON",
+                        "defaultTransactionIsolation=READ_COMMITTED",
+                        "applicationIntent=readwrite",
+                        "lockTimeout=5000");
     }
 
     @Test

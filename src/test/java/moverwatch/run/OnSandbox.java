@@ -9,6 +9,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import moverwatch.base.Clock;
 import moverwatch.contract.SandboxTarget;
+import moverwatch.db.Database;
+import moverwatch.db.DatabaseClock;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.AfterEach;
@@ -62,22 +64,46 @@ abstract class OnSandbox {
     /** {@code whileAsleep} is all that the rest of the world does. */
     Replica replica(String name, Consumer<DaemonClock> whileAsleep) {
         var self = new AtomicReference<DaemonClock>();
-        var daemonClock = new DaemonClock(new Clock() {
+        self.set(new DaemonClock(sleeping(duration -> {
+            job.clock.advance(duration);
+            whileAsleep.accept(self.get());
+        })));
+        return replica(name, job.wiring(self.get()), self.get());
+    }
+
+    /** As {@link Services} puts it together. While it sleeps, time passes for the database too. */
+    Replica onDatabaseTime(String name, Consumer<DaemonClock> whileAsleep) {
+        var self = new AtomicReference<DaemonClock>();
+        var time = new DatabaseClock(sleeping(duration -> {
+            pass(duration);
+            whileAsleep.accept(self.get());
+        }));
+        self.set(new DaemonClock(time));
+        return replica(name, job.wiring(self.get()).on(new Database(time.setFrom(target.dataSource()))), self.get());
+    }
+
+    private Replica replica(String name, Wiring wiring, DaemonClock daemonClock) {
+        var lease = new Lease(wiring.lease(), name, daemonClock);
+        return new Replica(wiring.daemon(job::config, lease, daemonClock), lease, daemonClock);
+    }
+
+    private Clock sleeping(Consumer<Duration> sleep) {
+        return new Clock() {
             @Override
             public Instant now() {
                 return job.clock.now();
             }
 
             @Override
-            public void sleep(Duration duration) {
-                job.clock.advance(duration);
-                whileAsleep.accept(self.get());
+            public Duration monotonic() {
+                return job.clock.monotonic();
             }
-        });
-        self.set(daemonClock);
-        Wiring wiring = job.wiring(daemonClock);
-        var lease = new Lease(wiring.lease(), name, daemonClock);
-        return new Replica(wiring.daemon(job::config, lease, daemonClock), lease, daemonClock);
+
+            @Override
+            public void sleep(Duration duration) {
+                sleep.accept(duration);
+            }
+        };
     }
 
     long count(String table) {

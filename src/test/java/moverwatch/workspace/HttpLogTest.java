@@ -44,7 +44,8 @@ class HttpLogTest {
         byte[] echo =
                 "{\"error\":\"invalid_client\",\"error_description\":\"AADSTS700016: No 'hush'.\"}".getBytes(UTF_8);
         var http = new InProcessClient(request -> Reply.json(401, echo).with("x-ms-request-id", "id-2"));
-        var access = new AzureAccess(http, new EntraCredential(rig.settings(Cloud.PUBLIC, "https://127.0.0.1"), http));
+        var access = new AzureAccess(
+                http, new EntraCredential(rig.settings(Cloud.PUBLIC, "https://127.0.0.1"), http, rig.clock));
         try (var log = CapturedLog.atDebug()) {
             Problem problem =
                     Assertions.catchThrowableOfType(Problem.class, () -> access.token(Cloud.PUBLIC.queryScope()));

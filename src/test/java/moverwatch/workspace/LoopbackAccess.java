@@ -7,6 +7,7 @@ import com.azure.core.http.HttpRequest;
 import com.azure.core.http.HttpResponse;
 import com.azure.core.util.Context;
 import java.time.Duration;
+import moverwatch.base.Clock;
 import moverwatch.config.AzureSettings;
 import reactor.core.publisher.Mono;
 
@@ -14,7 +15,7 @@ import reactor.core.publisher.Mono;
 public record LoopbackAccess(HttpClient real) implements HttpClient {
     public static AzureAccess of(AzureSettings settings) {
         var http = new LoopbackAccess(Transport.create(settings.caFile(), Duration.ofSeconds(20)));
-        return new AzureAccess(http, new EntraCredential(settings, http));
+        return new AzureAccess(http, new EntraCredential(settings, http, Clock.SYSTEM));
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import moverwatch.base.Code;
 import moverwatch.base.Stopped;
 import moverwatch.config.AzureSettings;
@@ -79,7 +80,7 @@ class TransportTest {
         HttpClient throttling = new InProcessClient(request -> Reply.json(429, "{\"error\":\"busy\"}".getBytes(UTF_8)));
         HttpClient gateway = new InProcessClient(request -> Reply.json(502, "<html>".getBytes(UTF_8)));
         for (HttpClient http : List.of(unreachable, throttling, gateway)) {
-            var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http));
+            var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http, rig.clock));
 
             assertThat(problem(Code.WORKSPACE_UNAVAILABLE, () -> access.token(Cloud.PUBLIC.sqlScope())))
                     .contains("Entra ID");
@@ -92,11 +93,31 @@ class TransportTest {
         HttpClient http = new InProcessClient(request -> throttled.getAndSet(true)
                 ? rig.fake.handle(request)
                 : Reply.empty(429).with("Retry-After", "9"));
-        var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http));
+        var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http, rig.clock));
         Rig.send(new Workspace(rig.fake.settings(), () -> access, Runnable::run, rig.clock), List.of("{}"));
 
         assertThat(rig.clock.waits).containsExactly(Duration.ofSeconds(9));
         assertThat(rig.fake.rows()).isOne();
+    }
+
+    @Test
+    void aTokenIsRenewedByItsAgeWhateverTheWallClockSays() {
+        var signIns = new AtomicInteger();
+        HttpClient http = new InProcessClient(request -> {
+            signIns.incrementAndGet();
+            return rig.fake.handle(request);
+        });
+        var access = new AzureAccess(http, new EntraCredential(rig.fake.settings(), http, rig.clock));
+        access.token(Cloud.PUBLIC.queryScope());
+
+        rig.clock.step(Duration.ofDays(2));
+        access.token(Cloud.PUBLIC.queryScope());
+        assertThat(signIns).hasValue(1);
+
+        rig.clock.step(Duration.ofDays(-4));
+        rig.clock.advance(Duration.ofDays(1));
+        access.token(Cloud.PUBLIC.queryScope());
+        assertThat(signIns).hasValue(2);
     }
 
     private Workspace client(ServerSocket server, Duration timeout) {

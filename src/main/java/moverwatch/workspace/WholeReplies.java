@@ -1,0 +1,66 @@
+package moverwatch.workspace;
+
+import static java.util.Objects.requireNonNull;
+
+import com.azure.core.http.HttpClient;
+import com.azure.core.http.HttpRequest;
+import com.azure.core.http.HttpResponse;
+import com.azure.core.util.Context;
+import com.azure.core.util.FluxUtil;
+import java.io.UncheckedIOException;
+import java.net.http.HttpTimeoutException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import moverwatch.base.LongWait;
+import reactor.core.publisher.Mono;
+
+/**
+ * Reads each reply to its end within a limit. The client's own time-outs cover the call up to the headers, and then
+ * start again with every byte.
+ */
+record WholeReplies(HttpClient client, Duration limit) implements HttpClient {
+    @Override
+    public Mono<HttpResponse> send(HttpRequest request) {
+        return Mono.fromCallable(() -> sendSync(request, Context.NONE));
+    }
+
+    @Override
+    public HttpResponse sendSync(HttpRequest request, Context context) {
+        try (HttpResponse response = head(request, context)) {
+            return new WholeReply(response, body(response, request.getUrl().getHost()));
+        }
+    }
+
+    private HttpResponse head(HttpRequest request, Context context) {
+        Context streamed =
+                context.addData("azure-eagerly-read-response", false).addData("azure-ignore-response-body", false);
+        LongWait wait = LongWait.of(() -> "a reply from " + request.getUrl().getHost(), limit);
+        try (wait) {
+            return client.sendSync(request, streamed);
+        }
+    }
+
+    private byte[] body(HttpResponse response, String host) {
+        var late = new AtomicBoolean();
+        var size = new AtomicLong();
+        LongWait wait = LongWait.of(() -> "the rest of a reply from " + host, limit, () -> {
+            late.set(true);
+            response.close();
+        });
+        try (wait) {
+            byte[] body = FluxUtil.collectBytesInByteBufferStream(response.getBody()
+                            .takeUntil(part -> size.addAndGet(part.remaining()) > ResultReader.LARGEST))
+                    .block();
+            // A body that was closed under its reader may look as if it had ended.
+            if (!late.get()) {
+                return requireNonNull(body);
+            }
+        } catch (RuntimeException e) {
+            if (!late.get()) {
+                throw e;
+            }
+        }
+        throw new UncheckedIOException(new HttpTimeoutException("the reply did not end in time"));
+    }
+}
