@@ -1,3 +1,5 @@
+-- Procedures: df573699fd48f4b5e6d27227577dc725
+
 -- The digest of each procedure as it was installed.
 CREATE TABLE dbo.ChangeStreaming_Procedures (
     ProcedureName nvarchar(128) NOT NULL PRIMARY KEY,

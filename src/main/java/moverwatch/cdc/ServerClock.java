@@ -85,7 +85,7 @@ final class ServerClock {
     }
 
     private ZoneOffset ask(LocalDateTime time, String zone, String column) {
-        return database.with(handle -> handle.createQuery("{call dbo.ChangeStreaming_UtcOffset(?, ?)}")
+        return database.with(handle -> handle.createQuery("{call dbo.ChangeStreaming_ZoneOffset(?, ?)}")
                 .bind(0, (position, call, context) -> call.setObject(position, time))
                 .bind(1, zone)
                 .map((row, context) -> ZoneOffset.ofTotalSeconds(row.getInt(column) * 60))

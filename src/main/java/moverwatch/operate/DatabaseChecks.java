@@ -27,6 +27,7 @@ import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
 import moverwatch.state.StageResult;
 import moverwatch.state.StageResults;
+import moverwatch.state.TrackedTable;
 import org.jspecify.annotations.Nullable;
 
 /** {@code check}'s steps in the database. Whatever they write is rolled back. */
@@ -96,7 +97,7 @@ record DatabaseChecks(
         var cdc = new Cdc(trial, config.serverTimeZone());
         Survey survey = installed
                 ? wiring.on(trial).surveys(config).get()
-                : new Survey("", List.of(), List.of(), cdc.facts(), cdc.catalog(config.tables()));
+                : new Survey("", earlierCheckpoints(trial), List.of(), cdc.facts(), cdc.catalog(config.tables()));
         ServerFacts server = survey.server();
         if (!installed && !server.canManage()) {
             list.fail(
@@ -123,6 +124,11 @@ record DatabaseChecks(
         plans.putAll(survey.plans(config.tables()));
         Capturer capturer = wiring.on(trial).capturer(config, cdc);
         config.tables().forEach(table -> list.add("table " + table.name(), capturer.preview(table, survey)));
+    }
+
+    /** A table that an earlier release has started on needs no "startAt". */
+    private List<TrackedTable> earlierCheckpoints(Database trial) {
+        return new Installer(trial).isOutdated() ? wiring.on(trial).tables().all() : List.of();
     }
 
     private void rules(Config config, Map<TableName, CapturePlan> plans) {

@@ -50,7 +50,7 @@ public final class Installer {
         return database.with(Installed::read).missing();
     }
 
-    /** Whether an earlier release installed what is there. Its tables cannot be read until {@link #install} has run. */
+    /** Whether an earlier release installed what is there. Until {@link #install} has run, only its checkpoints can be read. */
     public boolean isOutdated() {
         return database.with(Installed::read).isOutdated();
     }

@@ -28,7 +28,7 @@ record SchemaObject(String name, String rights) {
     /** In the order of creation. */
     static final List<SchemaObject> PROCEDURES = List.of(
             procedure("ChangeStreaming_Names"),
-            procedure("ChangeStreaming_UtcOffset"),
+            procedure("ChangeStreaming_ZoneOffset"),
             procedure("ChangeStreaming_Read"),
             procedure("ChangeStreaming_Changes"),
             procedure("ChangeStreaming"),

@@ -36,6 +36,7 @@ final class UpgradeScript {
         lines.add("""
                 -- Tables and procedures change in one transaction, under the lock that the daemon also takes.
                 SET XACT_ABORT ON;
+                BEGIN TRY
                 BEGIN TRANSACTION;
                 DECLARE @lock int;
                 EXEC @lock = sp_getapplock %s, N'Exclusive';
@@ -50,7 +51,15 @@ final class UpgradeScript {
         ProcedureFile.ALL.forEach(file -> lines.add(replace(file)));
         ProcedureFile.dropRetired().forEach(sql -> lines.add(batch(sql)));
         ProcedureFile.recordAll().forEach(sql -> lines.add(batch(sql)));
-        lines.add("COMMIT;\nSET XACT_ABORT OFF;");
+        // XACT_ABORT does not cover an inner batch that fails to compile.
+        lines.add("""
+                COMMIT;
+                END TRY
+                BEGIN CATCH
+                    IF @@TRANCOUNT > 0 ROLLBACK;
+                    THROW;
+                END CATCH;
+                SET XACT_ABORT OFF;""");
         return String.join("\n", lines);
     }
 

@@ -105,7 +105,7 @@ class CatalogContractTest {
                 .hasSize(2);
 
         // An offset is asked once for each quarter of an hour.
-        Stream.of(one, two).forEach(statements -> statements.removeIf(sql -> sql.contains("UtcOffset")));
+        Stream.of(one, two).forEach(statements -> statements.removeIf(sql -> sql.contains("ZoneOffset")));
         assertThat(two).isNotEmpty().hasSameSizeAs(one);
     }
 

@@ -46,22 +46,22 @@ public final class ServerTarget extends Target {
     private final Server server;
     private final Server scratch;
     private final Capability.Engine engine;
-    private final HikariDataSource pool = new HikariDataSource();
+    private final List<HikariDataSource> pools = new ArrayList<>();
+    private final DataSource pool;
     private int beats;
 
     ServerTarget(Server server) throws SQLException {
         this.server = server;
         scratch = new Server(server.url() + ";databaseName=" + name, server.user(), server.password());
-        run(server.dataSource(), "CREATE DATABASE " + name);
-        pool.setDataSource(scratch.dataSource());
-        pool.setMinimumIdle(0);
+        runPatiently("CREATE DATABASE " + name);
+        pool = pooled(scratch);
         try {
             engine = query("SELECT @@VERSION AS v").get(0).show("v").contains("Babelfish")
                     ? Capability.Engine.BABELFISH
                     : Capability.Engine.SQL_SERVER;
             execute(SqlFiles.read("sample-schema.sql") + "\nGO\nEXEC sys.sp_cdc_enable_db");
         } catch (SQLException e) {
-            pool.close();
+            pools.forEach(HikariDataSource::close);
             run(server.dataSource(), "DROP DATABASE " + name);
             throw e;
         }
@@ -81,7 +81,16 @@ public final class ServerTarget extends Target {
         String password = "Aa1-" + UUID.randomUUID();
         run(server.dataSource(), "CREATE LOGIN " + login + " WITH PASSWORD = '" + password + "'");
         logins.add(login);
-        return new Login(login, new Server(scratch.url(), login, password).dataSource());
+        return new Login(login, pooled(new Server(scratch.url(), login, password)));
+    }
+
+    /** It connects on first use, so a login may get its user afterwards. */
+    private DataSource pooled(Server login) {
+        var opened = new HikariDataSource();
+        opened.setDataSource(login.dataSource());
+        opened.setMinimumIdle(0);
+        pools.add(opened);
+        return opened;
     }
 
     @Override
@@ -130,15 +139,20 @@ public final class ServerTarget extends Target {
             // That ends the capture job, whose session would keep the database in use.
             execute("EXEC sys.sp_cdc_disable_db");
         }
-        pool.close();
-        // A session that was just closed can take a moment to end.
-        await().pollDelay(Duration.ZERO)
-                .atMost(Duration.ofSeconds(30))
-                .ignoreExceptions()
-                .untilAsserted(() -> run(server.dataSource(), "DROP DATABASE " + name));
+        pools.forEach(HikariDataSource::close);
+        runPatiently("DROP DATABASE " + name);
         for (String login : logins) {
             run(server.dataSource(), "DROP LOGIN " + login);
         }
+    }
+
+    /** A session that was just closed can take a moment to end, and Babelfish makes one database at a time. */
+    private void runPatiently(String text) {
+        await().pollDelay(Duration.ZERO)
+                .pollInSameThread()
+                .atMost(Duration.ofSeconds(30))
+                .ignoreExceptions()
+                .untilAsserted(() -> run(server.dataSource(), text));
     }
 
     private static void run(DataSource on, String text) throws SQLException {

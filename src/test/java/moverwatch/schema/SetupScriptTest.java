@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import moverwatch.base.Digest;
 import moverwatch.base.Problem;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
@@ -28,6 +29,22 @@ class SetupScriptTest {
                             .map(name -> Path.of("sql", name + ".sql"))
                             .toList());
         }
+    }
+
+    /** Only a higher version stops an old replica from putting its own procedures back. */
+    @Test
+    void aStepAnnouncesTheProceduresAsTheyAre() {
+        String line = "-- Procedures: "
+                + Digest.of(ProcedureFile.ALL.stream()
+                        .flatMap(file -> file.create().lines())
+                        .toArray());
+
+        assertThat(IntStream.rangeClosed(1, Schema.VERSION)
+                        .mapToObj(step -> SqlFiles.read("migrations/%03d.sql".formatted(step)))
+                        .flatMap(String::lines)
+                        .filter(each -> each.startsWith("-- Procedures: ")))
+                .as("A procedure changed. Put this line into a step that is not released yet: %s", line)
+                .endsWith(line);
     }
 
     @Test

@@ -195,17 +195,24 @@ class UpgradeContractTest {
         stored.job(dir);
         List<Object> before = stored.contents();
 
-        Map<String, String> checks = new HashMap<>();
-        // It fails as a whole, because there are no Azure settings.
-        for (JsonNode row : new ObjectMapper().readTree(command(target, 2, "check", "--json"))) {
-            checks.put(row.get("check").asText(), row.get("result").asText());
-        }
-        assertThat(checks).containsEntry("our objects", "ok").containsEntry("table dbo.Person", "ok");
+        assertThat(checks(target)).containsEntry("our objects", "ok").containsEntry("table dbo.Person", "ok");
         try (var log = new CapturedLog()) {
             command(target, 1, "events", "list");
             assertThat(log.text()).contains("SCHEMA_TOO_OLD", "`moverwatch run`", "run `setup-sql` again");
         }
         assertThat(stored.contents()).isEqualTo(before);
+    }
+
+    @OnEveryTarget
+    void onTheOldSchemaCheckAsksForNoStartOfATableThatHasStarted(Target target) throws Exception {
+        target.execute("EXEC sys.sp_cdc_enable_table @source_schema = N'dbo', @source_name = N'Person',"
+                + " @role_name = NULL, @capture_instance = N'theirs'");
+        VersionOne.storedOn(target).job(dir);
+
+        assertThat(checks(target)).containsEntry("table dbo.Person", "ok");
+
+        target.execute("DELETE FROM dbo.ChangeStreaming_Shipments; DELETE FROM dbo.ChangeStreaming_Tables");
+        assertThat(command(target, 2, "check")).contains("START_AT_NEEDED");
     }
 
     @OnEveryTarget
@@ -239,6 +246,15 @@ class UpgradeContractTest {
             job.clock.advance(Duration.ofMinutes(20));
             job.cycle();
         }
+    }
+
+    private Map<String, String> checks(Target target) throws IOException {
+        Map<String, String> checks = new HashMap<>();
+        // It fails as a whole, because there are no Azure settings.
+        for (JsonNode row : new ObjectMapper().readTree(command(target, 2, "check", "--json"))) {
+            checks.put(row.get("check").asText(), row.get("result").asText());
+        }
+        return checks;
     }
 
     private String command(Target target, int status, String... arguments) {

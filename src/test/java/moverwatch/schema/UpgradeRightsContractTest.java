@@ -119,6 +119,18 @@ class UpgradeRightsContractTest {
                 .hasMessageContaining("Run the newer moverwatch");
     }
 
+    @OnEveryTarget
+    void aScriptWithABatchThatDoesNotCompileLeavesAllAsItWas(Target target) throws Exception {
+        target.assume(Capability.T_SQL);
+        VersionOne stored = VersionOne.storedOn(target);
+        List<Object> before = stored.contents();
+        String broken = UpgradeScript.upgrade().replace("\nCOMMIT;", "\n" + TSql.batch("SELECT FROM") + "\nCOMMIT;");
+
+        assertThatThrownBy(() -> target.execute(broken)).hasMessageContaining("syntax");
+
+        assertThat(stored.contents()).isEqualTo(before);
+    }
+
     /** With the rights on our objects that version 1's script gave. */
     private static ServerTarget.Login memberOfTheRole(Target target) throws IOException, SQLException {
         ServerTarget.Login login = ((ServerTarget) target).newLogin();

@@ -13,9 +13,9 @@ public final class OurRoutines {
     private OurRoutines() {}
 
     @Routine(
-            value = "dbo.ChangeStreaming_UtcOffset",
+            value = "dbo.ChangeStreaming_ZoneOffset",
             parameters = {"time", "zone"})
-    public static ProcedureResult utcOffset(Connection caller, Value... arguments) throws SQLException {
+    public static ProcedureResult zoneOffset(Connection caller, Value... arguments) throws SQLException {
         return new RoutineCall(caller, arguments).answer(call -> {
             LocalDateTime time = call.time(0);
             ZoneId zone = Zones.named(call.requiredText(1));

@@ -1,6 +1,6 @@
 -- A zone's offset from UTC in minutes, with @time taken as a local time and as UTC. As a local time, the repeated
 -- autumn hour counts as its first pass.
-CREATE PROCEDURE dbo.ChangeStreaming_UtcOffset
+CREATE PROCEDURE dbo.ChangeStreaming_ZoneOffset
     @time datetime2(3),
     @zone nvarchar(128)
 AS
