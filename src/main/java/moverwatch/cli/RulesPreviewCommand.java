@@ -43,7 +43,8 @@ final class RulesPreviewCommand extends Action {
 
     @Override
     public Integer call() {
-        List<RuleConfig> rules = chosen(config());
+        Config config = config();
+        List<RuleConfig> rules = chosen(config);
         if (rules.isEmpty()) {
             throw new Problem(Code.USAGE, RuleLint.NO_RULES);
         }
@@ -56,7 +57,7 @@ final class RulesPreviewCommand extends Action {
         long matched = 0;
         boolean failed = false;
         try (Services services = connectToInstalled()) {
-            Preview preview = Preview.of(services.wiring());
+            Preview preview = Preview.of(services.wiring(), config);
             for (RuleConfig rule : rules) {
                 Preview.Result result = preview.run(rule, bounds, (int) Math.max(0, limit - matched));
                 result.first()

@@ -15,9 +15,26 @@ import org.apache.commons.io.IOUtils;
 public final class BuiltIns {
     public static final String RULE = "rules/department-change.kql";
     public static final String INBOX = "inbox.sql";
-    static final String DIRECTIVE = "#built-in ";
+    public static final String DIRECTIVE = "#built-in ";
+    static final String RULE_NAME = "department-change";
 
     private BuiltIns() {}
+
+    /** What a rule or a statement gives as its file when the built-in is used because there is none. */
+    public static String standIn(String name) {
+        return "built-in " + name;
+    }
+
+    /** Whether a rule has the built-in's name or file, and another text. */
+    public static boolean isReplacedBy(RuleConfig rule) {
+        return (rule.name().equalsIgnoreCase(RULE_NAME)
+                        || rule.file().replace('\\', '/').endsWith(RULE))
+                && !rule.query().equals(text(RULE));
+    }
+
+    public static boolean isReplacedBy(InboxConfig inbox) {
+        return !inbox.statement().equals(text(INBOX));
+    }
 
     public static String text(String name) {
         try {

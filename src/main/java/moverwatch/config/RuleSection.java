@@ -3,28 +3,41 @@ package moverwatch.config;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /** The {@code rules} of config.json. */
 final class RuleSection {
     static final List<String> KEYS = List.of("name", "query", "tables", "eventType", "lookback", "shadow");
-    private static final String DEFAULT_NAME = "department-change";
+    static final int MAX_RULES = 200;
+    private static final int MAX_TOTAL_TEXT = 4 * 1024 * 1024;
     private static final String DEFAULT_EVENT_TYPE = "Person Mover";
     private static final TableName PERSON = new TableName("dbo", "Person");
 
     private final List<TableName> tracked;
+    private final Map<String, TableName> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     RuleSection(List<TableConfig> tables) {
         tracked = tables.stream().map(TableConfig::name).toList();
+        tracked.forEach(name -> byName.putIfAbsent(name.quoted(), name));
     }
 
     List<RuleConfig> read(Setting section) {
         List<RuleConfig> rules = new ArrayList<>();
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        for (Setting item : section.list()) {
-            item.object(KEYS).flatMap(rule -> rule(rule, seen)).ifPresent(rules::add);
+        long text = 0;
+        for (Setting item : section.atMost(MAX_RULES, section.list())) {
+            Optional<RuleConfig> rule = item.object(KEYS).flatMap(entry -> rule(entry, seen));
+            rule.ifPresent(rules::add);
+            text += rule.map(found -> found.query().length()).orElse(0);
+            if (text > MAX_TOTAL_TEXT) {
+                item.reject(
+                        "takes the text of all rules past the limit of 4 MB, where a file counts once for each rule that names it. Shorten or remove some.");
+                break;
+            }
         }
         return List.copyOf(rules);
     }
@@ -34,7 +47,7 @@ final class RuleSection {
         return find(PERSON)
                 .flatMap(person -> Script.read(top, BuiltIns.RULE)
                         .map(query -> new RuleConfig(
-                                DEFAULT_NAME,
+                                BuiltIns.RULE_NAME,
                                 query.file(),
                                 query.text(),
                                 List.of(person),
@@ -47,7 +60,7 @@ final class RuleSection {
 
     private Optional<RuleConfig> rule(Setting rule, Set<String> seen) {
         Optional<String> name =
-                rule.require("name", Setting.quote(DEFAULT_NAME)).flatMap(RuleSection::label);
+                rule.require("name", Setting.quote(BuiltIns.RULE_NAME)).flatMap(RuleSection::label);
         if (name.isPresent() && !seen.add(name.get())) {
             rule.reject("is a second rule named " + Setting.quote(name.get()) + ". Give each rule its own name.");
         }
@@ -86,6 +99,6 @@ final class RuleSection {
     }
 
     private Optional<TableName> find(TableName name) {
-        return tracked.stream().filter(name::matches).findFirst();
+        return Optional.ofNullable(byName.get(name.quoted()));
     }
 }

@@ -15,15 +15,26 @@ record Script(String file, String text) {
     private static final int MAX_PATH_LENGTH = 1000;
 
     static Optional<Script> read(Setting path) {
-        return path.text(MAX_PATH_LENGTH).flatMap(text -> read(path, text));
+        return path.text(MAX_PATH_LENGTH).flatMap(text -> read(path, text, false));
+    }
+
+    /** Reads the file that is meant when the config names none. Only then can a built-in stand in for it. */
+    static Optional<Script> read(Setting owner, String defaultPath) {
+        return read(owner, defaultPath, true);
     }
 
     /** Reads a path relative to config.json. What is wrong is laid at {@code owner}. */
-    static Optional<Script> read(Setting owner, String path) {
+    private static Optional<Script> read(Setting owner, String path, boolean byDefault) {
         try {
             // A config written on Windows must also work in the container.
             Path file = owner.place().file().resolveSibling(path.replace('\\', '/'));
             boolean builtIn = (path.equals(BuiltIns.RULE) || path.equals(BuiltIns.INBOX)) && Files.notExists(file);
+            // A link that leads nowhere is a site's file too.
+            if (builtIn && (!byDefault || Files.isSymbolicLink(file))) {
+                throw new Unusable(
+                        "does not exist. Put it back or, to use the built-in on purpose, write it with the one line `"
+                                + BuiltIns.DIRECTIVE + path + "`.");
+            }
             String text = (builtIn ? BuiltIns.text(path) : BuiltIns.resolve(SmallFile.text(SmallFile.bytes(file))))
                     .stripTrailing();
             if (text.isEmpty()) {
@@ -33,7 +44,7 @@ record Script(String file, String text) {
                 throw new Unusable(
                         "has a #built-in line beside other text, or for a name that is not built in. Remove that line.");
             }
-            return Optional.of(new Script(builtIn ? "built-in " + path : file.toString(), text + "\n"));
+            return Optional.of(new Script(builtIn ? BuiltIns.standIn(path) : file.toString(), text + "\n"));
         } catch (Unusable e) {
             owner.reject("needs the file " + path + ", which " + e.getMessage());
         } catch (InvalidPathException e) {

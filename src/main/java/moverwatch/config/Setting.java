@@ -74,6 +74,15 @@ record Setting(Place place, JsonToken token, String raw, List<Setting> children)
         return list();
     }
 
+    /** This list's items. Of too many, none is read. */
+    List<Setting> atMost(int limit, List<Setting> items) {
+        if (items.size() > limit) {
+            reject("has " + items.size() + " entries, and the limit is " + limit + ". Remove some.");
+            return List.of();
+        }
+        return items;
+    }
+
     /** Text without the spaces around it. */
     Optional<String> text(int maxLength) {
         String text = trimmed();

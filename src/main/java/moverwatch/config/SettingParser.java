@@ -28,8 +28,11 @@ final class SettingParser {
     private static final Pattern ASIDE =
             Pattern.compile(" \\((?:start marker|for \\w+ starting|\\d+, from `).*", Pattern.DOTALL);
 
+    private static final int MAX_VALUES = 150_000;
+
     private final Path file;
     private final Mistakes mistakes;
+    private int values;
 
     SettingParser(Path file, Mistakes mistakes) {
         this.file = file;
@@ -68,6 +71,10 @@ final class SettingParser {
     }
 
     private Setting value(JsonParser json, String path, String key, int line) throws IOException {
+        values++;
+        if (values > MAX_VALUES) {
+            throw failure(" has more values than the limit of " + MAX_VALUES + ". Check that it is the right file.");
+        }
         JsonToken token = json.currentToken();
         String raw = json.getText();
         List<Setting> children = new ArrayList<>();

@@ -7,13 +7,15 @@ import java.util.regex.Pattern;
 /** A table's name, without quoting. */
 public record TableName(String schema, String name) {
     private static final String PART = "\\s*(?:\\[((?:[^\\]]|\\]\\]){1,128})\\]|([^\\[\\].\\s][^\\[\\].]{0,127}?))\\s*";
+    // Room for two parts in which every character is an escaped bracket.
+    private static final int MAX_LENGTH = 600;
     private static final Pattern NAME = Pattern.compile("(?:" + PART + "\\.)?" + PART);
     private static final Pattern PLAIN = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
 
     /** Reads {@code Person}, {@code dbo.Person} or {@code [HR data].[Person]}. The default schema is dbo. */
     public static Optional<TableName> parse(String text) {
         Matcher parts = NAME.matcher(text);
-        if (!parts.matches()) {
+        if (text.length() > MAX_LENGTH || !parts.matches()) {
             return Optional.empty();
         }
         return Optional.of(

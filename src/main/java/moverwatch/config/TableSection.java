@@ -11,6 +11,8 @@ import java.util.stream.Stream;
 final class TableSection {
     static final List<String> KEYS = List.of("name", "columns", "hash", "acceptTextLimit");
     static final String EXAMPLE = "{\"name\": \"dbo.Person\", \"columns\": [\"Department\"]}";
+    static final int MAX_TABLES = 500;
+    private static final int MAX_TOTAL_COLUMNS = 20_000;
     private static final int MAX_IDENTIFIER_LENGTH = 128;
 
     private TableSection() {}
@@ -18,13 +20,17 @@ final class TableSection {
     static List<TableConfig> read(Setting section) {
         List<TableConfig> tables = new ArrayList<>();
         Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        for (Setting item : section.nonEmptyList()) {
+        for (Setting item : section.atMost(MAX_TABLES, section.nonEmptyList())) {
             item.object(KEYS).flatMap(TableSection::table).ifPresent(table -> {
                 if (!seen.add(table.name().quoted())) {
                     item.reject("lists " + table.name() + " a second time. Put all its columns into one entry.");
                 }
                 tables.add(table);
             });
+        }
+        if (tables.stream().mapToInt(table -> table.columns().size()).sum() > MAX_TOTAL_COLUMNS) {
+            section.reject("lists more columns in all than the limit of " + MAX_TOTAL_COLUMNS
+                    + ". Keep those that rules read.");
         }
         return List.copyOf(tables);
     }

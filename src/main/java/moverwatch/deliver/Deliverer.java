@@ -44,6 +44,7 @@ public record Deliverer(
      * @param stalled says of a rule that nobody should wait for it
      */
     public List<StageResult> deliverAll(Predicate<RuleConfig> stalled) {
+        installation.ownFiles().use(config.inbox());
         Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Optional<Problem> outage = Optional.empty();
         for (DueEvents due : deliveries.due(Lsn.MAX, clock.now())) {

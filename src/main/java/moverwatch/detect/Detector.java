@@ -16,11 +16,11 @@ import java.util.stream.Collectors;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
-import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
+import moverwatch.state.OwnFiles;
 import moverwatch.state.Positions;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipment;
@@ -37,6 +37,7 @@ public record Detector(
         TrackedTables tables,
         Shipments shipments,
         RuleProgress progress,
+        OwnFiles ownFiles,
         Evaluator evaluator,
         Judge judge,
         Clock clock) {
@@ -46,10 +47,9 @@ public record Detector(
     /**
      * What the rules need to know of the database.
      *
-     * @param plans of the tables that can be captured as configured
      * @param oldestInCdc nothing before it can be sent again
      */
-    public record Scope(String source, Map<TableName, CapturePlan> plans, Lsn oldestInCdc) {}
+    public record Scope(String source, RuleLint lint, Lsn oldestInCdc) {}
 
     /** The result of the stage as a whole. */
     public static StageResult overall(Config config) {
@@ -67,7 +67,7 @@ public record Detector(
         List<StageResult> results = new ArrayList<>();
         for (RuleConfig rule : rules) {
             clock.keepAlive();
-            results.add(StageResult.of(Task.of(rule), warnings -> round.judge(rule, warnings)));
+            results.add(StageResult.of(Task.of(rule), warnings -> round.judge(rule)));
         }
         clock.keepAlive();
         progress.skip(round.skips);
@@ -95,9 +95,9 @@ public record Detector(
                     .reduce(Lsn.MAX, Lsn::min));
         }
 
-        Status judge(RuleConfig rule, List<StageResult.Warning> warnings) {
-            RuleLint.inspect(rule, scope.plans())
-                    .forEach(warning -> warnings.add(new StageResult.Warning(Code.RULE_UNUSED, warning)));
+        Status judge(RuleConfig rule) {
+            ownFiles.use(rule);
+            scope.lint().inspect(rule);
             Map<Integer, Positions.Position> own = positions.of(rule);
             List<TrackedTable> started = TrackedTable.of(rule, tracked).stream()
                     .filter(TrackedTable::started)

@@ -1,37 +1,74 @@
 package moverwatch.detect;
 
+import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.IntStream;
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
+import moverwatch.base.Text;
 import moverwatch.config.RuleConfig;
+import org.apache.commons.lang3.StringUtils;
 
-/** Finds places in a rule's file. */
-record RuleText(RuleConfig rule) {
-    private static final Pattern NAME_OR_COMMENT_OR_STRING = Pattern.compile("\\w+|//.*|\"[^\"\\n]*\"|'[^'\\n]*'");
+/** A rule's file as tokens, and places in it. */
+final class RuleText {
+    /** After these, {@code ["x"]} is a name. After any other word it is a member. */
+    private static final Set<String> BEFORE_A_NAME =
+            Set.of("where", "filter", "and", "or", "by", "on", "extend", "project", "distinct", "union", "let");
+
+    private final RuleConfig rule;
+    private final List<Lexeme> tokens;
+
+    RuleText(RuleConfig rule) {
+        this.rule = rule;
+        tokens = Lexeme.split(rule.query());
+    }
+
+    int size() {
+        return tokens.size();
+    }
+
+    Lexeme at(int index) {
+        return index >= 0 && index < tokens.size() ? tokens.get(index) : Lexeme.NONE;
+    }
+
+    /** Whether the token names a part of what stands before it, as in {@code After.Title} or {@code After["Title"]}. */
+    boolean isMember(int index) {
+        Lexeme before = at(index - 1);
+        return before.is(".")
+                || (at(index).kind() == Lexeme.Kind.BRACKETED
+                        && (before.is(")")
+                                || before.is("]")
+                                || (before.isName() && !BEFORE_A_NAME.contains(before.code()))));
+    }
 
     /** The first line that uses a name, outside comments and strings. */
     Optional<Integer> lineOf(String name) {
-        return NAME_OR_COMMENT_OR_STRING
-                .matcher(rule.query())
-                .results()
-                .filter(token -> token.group().equals(name))
-                .findFirst()
-                .map(token -> lineAt(token.start()));
+        return tokens.stream().filter(token -> token.is(name)).findFirst().map(Lexeme::line);
     }
 
-    int lineAt(int offset) {
-        return 1
-                + (int) rule.query()
-                        .chars()
-                        .limit(offset)
-                        .filter(c -> c == '\n')
-                        .count();
+    /** Whether the rule uses a name that it has not made itself, and where first. */
+    Optional<Integer> lineOfUnbound(String name) {
+        return IntStream.range(0, size())
+                .filter(index -> at(index).is(name) && !isMember(index))
+                .boxed()
+                .findFirst()
+                .filter(index -> !at(index + 1).is("=") && !at(index + 1).is(":"))
+                .map(index -> at(index).line());
     }
 
     int lastLine() {
-        return lineAt(rule.query().stripTrailing().length());
+        return 1 + StringUtils.countMatches(rule.query().stripTrailing(), '\n');
     }
 
     String place(int line) {
         return rule.file() + ", line " + line;
+    }
+
+    Problem mistake(Lexeme token, String complaint) {
+        return new Problem(
+                Code.RULE_INVALID,
+                place(token.line()) + ": " + Text.printable(complaint)
+                        + " Once mended, the rule catches up by itself.");
     }
 }

@@ -25,6 +25,7 @@ import moverwatch.deliver.Inbox;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
+import moverwatch.state.OwnFiles;
 import moverwatch.state.StageResult;
 import moverwatch.state.StageResults;
 import moverwatch.state.TrackedTable;
@@ -84,6 +85,9 @@ record DatabaseChecks(
             list.skip("capture job and tables", "CDC and our objects");
         }
         rules(config.get(), plans);
+        if (installed) {
+            ownFiles(config.get());
+        }
         inbox(config.get(), database, plans);
         try {
             return installed ? wiring.results().all().values() : List.of();
@@ -131,14 +135,24 @@ record DatabaseChecks(
         return new Installer(trial).isOutdated() ? wiring.on(trial).tables().all() : List.of();
     }
 
+    private void ownFiles(Config config) {
+        try {
+            OwnFiles files = wiring.installation().ownFiles();
+            config.rules().forEach(files::require);
+            files.require(config.inbox());
+        } catch (Problem e) {
+            list.fail("files", e);
+        }
+    }
+
     private void rules(Config config, Map<TableName, CapturePlan> plans) {
         if (config.rules().isEmpty()) {
             list.warn("rules", Code.RULE_UNUSED, RuleLint.NO_RULES);
         }
+        var lint = new RuleLint(config.tables(), plans);
         for (RuleConfig rule : config.rules()) {
             try {
-                RuleLint.inspect(rule, plans)
-                        .forEach(warning -> list.warn("rule " + rule.name(), Code.RULE_UNUSED, warning));
+                lint.inspect(rule);
             } catch (Problem e) {
                 list.fail("rule " + rule.name(), e);
             }

@@ -10,9 +10,11 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
+import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
 import moverwatch.detect.Evaluator;
+import moverwatch.detect.RuleLint;
 import moverwatch.detect.Window;
 import moverwatch.record.Records;
 import moverwatch.run.Wiring;
@@ -27,12 +29,14 @@ import moverwatch.workspace.Kusto;
 import moverwatch.workspace.Workspace;
 
 /** {@code rules preview}: what rules would raise on the workspace's history. */
-public record Preview(Workspace workspace, Evaluator evaluator, Installation installation, TrackedTables tables) {
+public record Preview(
+        Workspace workspace, Evaluator evaluator, Installation installation, TrackedTables tables, RuleLint lint) {
     /** How many events a rule would raise, and the first of them. A rule that failed has found only some. */
     public record Result(RuleConfig rule, long count, List<Match> first, Status status) {}
 
-    public static Preview of(Wiring wiring) {
-        return new Preview(wiring.workspace().get(), wiring.evaluator(), wiring.installation(), wiring.tables());
+    public static Preview of(Wiring wiring, Config config) {
+        var lint = new RuleLint(config.tables(), wiring.survey(config).plans(config.tables()));
+        return new Preview(wiring.workspace().get(), wiring.evaluator(), wiring.installation(), wiring.tables(), lint);
     }
 
     public Result run(RuleConfig rule, Bounds bounds, int limit) {
@@ -40,6 +44,8 @@ public record Preview(Workspace workspace, Evaluator evaluator, Installation ins
         var count = new AtomicLong();
         List<Match> first = new ArrayList<>();
         StageResult result = StageResult.of(Task.of(rule), warnings -> {
+            installation.ownFiles().require(rule);
+            lint.inspect(rule);
             evaluator.check(rule);
             window(workspace, source, TrackedTable.names(rule, tables.all()), bounds)
                     .ifPresent(window -> evaluator.evaluate(rule, window, (matches, last) -> {

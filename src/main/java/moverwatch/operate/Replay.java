@@ -22,6 +22,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.confirm.Confirmer;
+import moverwatch.detect.RuleLint;
 import moverwatch.run.Account;
 import moverwatch.run.CycleReport;
 import moverwatch.run.Wiring;
@@ -98,7 +99,7 @@ public final class Replay {
                 cut -> log.save(sender.open(format, cut, cut.segment().range().from(), null)));
         send(format, reader.progress("Replaying", plan, cuts));
         if (detect) {
-            judgeAndDeliver(format, table);
+            judgeAndDeliver(format, table, new RuleLint(config.tables(), survey.plans(config.tables())));
         }
         Counters counters = wiring.counters();
         return new Result(
@@ -119,7 +120,7 @@ public final class Replay {
         }
     }
 
-    private void judgeAndDeliver(RecordFormat format, TrackedTable table) {
+    private void judgeAndDeliver(RecordFormat format, TrackedTable table, RuleLint lint) {
         TableName name = format.plan().config().name();
         Confirmer confirmer = wiring.confirmer(config);
         account.runRounds(Deadline.after(config.interval(), wiring.clock()), () -> {
@@ -129,7 +130,11 @@ public final class Replay {
             account.attempt(
                     Task.of(Stage.CONFIRM), () -> confirmer.confirmAll(format.source(), Map.of(table.id(), name), log));
             config.readersOf(name)
-                    .forEach(rule -> account.run(Task.of(rule), () -> judge(rule, format.source(), table)));
+                    .forEach(rule -> account.run(Task.of(rule), () -> {
+                        wiring.installation().ownFiles().use(rule);
+                        lint.inspect(rule);
+                        judge(rule, format.source(), table);
+                    }));
             return !log.unconfirmed().isEmpty()
                     && !account.isBlocked(Task.of(Stage.SHIP, name))
                     && !account.isBlocked(Task.of(Stage.CONFIRM));

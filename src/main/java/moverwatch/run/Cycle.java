@@ -23,6 +23,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.detect.Detector;
+import moverwatch.detect.RuleLint;
 import moverwatch.state.ReadyTable;
 import moverwatch.state.Shipment;
 import moverwatch.state.Stage;
@@ -141,7 +142,9 @@ final class Cycle {
         stages.registry().update(lease.holder());
         tableNames = books.tableNames();
         scope = new Detector.Scope(
-                fresh.source(), fresh.plans(config.tables()), fresh.server().minLsn());
+                fresh.source(),
+                new RuleLint(config.tables(), fresh.plans(config.tables())),
+                fresh.server().minLsn());
         survey = fresh;
         background.wake();
         captured.forEach((table, outcome) -> {

@@ -171,7 +171,7 @@ public record Wiring(
                         workspace.get().executor(),
                         clock),
                 confirmer(config),
-                new Detector(tables(), shipments(), progress(), evaluator(), judge(), clock),
+                new Detector(tables(), shipments(), progress(), installation().ownFiles(), evaluator(), judge(), clock),
                 deliverer(config),
                 new Bookkeeping(config, tables(), shipments(), results(), reports(), installation(), pruning));
     }

@@ -25,6 +25,10 @@ public final class Installation {
         this.database = database;
     }
 
+    public OwnFiles ownFiles() {
+        return new OwnFiles(database);
+    }
+
     public Optional<State> find() {
         return database.select(State.class, "SELECT * FROM dbo.ChangeStreaming_Install").stream()
                 .findFirst();

@@ -122,7 +122,8 @@ class ColumnChangeTest extends OnSite {
 
         assertThat(stoppedBy(Code.COLUMN_DROPPED)).contains("Department was dropped from dbo.Person");
         assertThat(job.records()).isEmpty();
-        track("dbo.Person", "Title").run();
+        track("dbo.Person", "Title");
+        assertThat(stoppedBy(Code.RULE_INVALID)).contains("the rule reads Department");
         assertThat(shipped("Title")).hasSize(7);
         assertThat(job.inbox()).isEmpty();
     }

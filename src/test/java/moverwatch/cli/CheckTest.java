@@ -17,6 +17,7 @@ import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
 import moverwatch.db.Database;
 import moverwatch.schema.Installer;
+import moverwatch.testing.Job;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -92,6 +93,20 @@ class CheckTest {
                         Map.entry("inbox, Person Movr", "INBOX_REJECTED"),
                         Map.entry("probe record", "WORKSPACE_LOSING"),
                         Map.entry("rule bad", "RULE_INVALID"));
+    }
+
+    @Test
+    void aRuleThatCanNeverFireFailsHereAndInAPreview(@TempDir Path dir) throws IOException {
+        Path rule = Files.writeString(
+                dir.resolve("bad.kql"), "Changes\n| where Operation == 'Update' | project ChangeId, Subject = RowKey");
+        terminal.configure(Job.PERSON + ", \"rules\": [{\"name\": \"bad\", \"query\": \"" + rule + "\"}]");
+
+        assertThat(failures(1)).containsOnly(Map.entry("rule bad", "RULE_INVALID"));
+
+        terminal.attempt("run", "--once");
+        Terminal.Result preview = terminal.attempt("rules", "preview", "--from", "2020-01-01T00:00:00Z");
+        assertThat(preview.status()).isEqualTo(1);
+        assertThat(preview.log()).contains("bad.kql, line 2: Operation is never");
     }
 
     @Test

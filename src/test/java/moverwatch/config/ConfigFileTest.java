@@ -1,5 +1,6 @@
 package moverwatch.config;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
@@ -13,6 +14,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import org.junit.jupiter.api.Test;
@@ -164,6 +166,36 @@ class ConfigFileTest {
         Files.writeString(dir.resolve(name), "{\"Bücher\": 1}", StandardCharsets.ISO_8859_1);
         assertThatThrownBy(() -> ConfigFile.load(dir.resolve("config.json")))
                 .hasMessageContainingAll(name, "Save it as UTF-8");
+    }
+
+    @Test
+    void aBuiltInNeverStandsInForAFileThatIsNamed() {
+        assertThat(failure("{" + PERSON + ", 'inbox': {'statement': 'inbox.sql'},"
+                        + " 'rules': [{'name': 'r', 'query': 'rules/department-change.kql'}]}"))
+                .contains("`#built-in inbox.sql`", "`#built-in rules/department-change.kql`");
+    }
+
+    @Test
+    void aConfigAtItsLimitsIsReadAndOnePastThemIsRefused() throws IOException {
+        write("small.kql", "Changes");
+        write("large.kql", "x".repeat(1024 * 1024 - 1));
+        String table = "{'name': 'T%d', 'columns': [" + times(40, "'C%d'") + "]}";
+        String rules = "{'tables': [" + times(500, table) + "], 'rules': [%s]}";
+        String small = "{'name': 'r%d', 'query': 'small.kql'}";
+        String large = small.replace("small", "large");
+
+        assertThat(load(rules.formatted(times(200, small))).rules()).hasSize(200);
+        assertThat(load(rules.formatted(times(4, large))).rules()).hasSize(4);
+        assertThat(failure(rules.formatted(times(700, large)))).contains("700 entries, and the limit is 200");
+        assertThat(failure(rules.formatted(times(200, large)))).contains("rules[4]", "limit of 4 MB");
+        assertThat(failure("{'tables': [" + times(501, table) + "]}")).contains("the limit is 500");
+        assertThat(failure("{'tables': [{'name': 'T', 'columns': [" + times(20_001, "'C%d'") + "]}]}"))
+                .contains("limit of 20000");
+        assertThat(failure("{'tables': [" + "0,".repeat(150_000) + "]}")).contains("limit of 150000");
+    }
+
+    private static String times(int count, String item) {
+        return IntStream.range(0, count).mapToObj(item::formatted).collect(joining(","));
     }
 
     private Config load(String json) throws IOException {

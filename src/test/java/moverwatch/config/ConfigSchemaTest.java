@@ -68,7 +68,10 @@ class ConfigSchemaTest {
         fillDefaults((ObjectNode) full.at("/rules/0"), "/definitions/rule");
 
         assertThat(full).isNotEqualTo(bare);
+        Files.writeString(dir.resolve(BuiltIns.INBOX), BuiltIns.DIRECTIVE + BuiltIns.INBOX);
         assertThat(load(full)).isEqualTo(load(bare));
+        assertThat(source.at("/properties/tables/maxItems").asInt()).isEqualTo(TableSection.MAX_TABLES);
+        assertThat(source.at("/properties/rules/maxItems").asInt()).isEqualTo(RuleSection.MAX_RULES);
         assertThat(schema.validate(full)).isEmpty();
         assertThat(schema.validate(JSON.readTree(new File("config/config.json"))))
                 .isEmpty();

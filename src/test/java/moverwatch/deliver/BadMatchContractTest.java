@@ -53,7 +53,7 @@ class BadMatchContractTest extends OnSite {
         assertThat(job.attention()).singleElement().asString().contains("Person Mover", "blocked INBOX_REJECTED");
         assertThat(job.wiring().reports().groups(FAILED, 10))
                 .allMatch(group -> group.failure().contains("Subject"));
-        assertThat(Preview.of(job.wiring())
+        assertThat(Preview.of(job.wiring(), job.config())
                         .run(job.config().rules().get(0), Bounds.parse(null, null), 10)
                         .first())
                 .filteredOn(match -> match.flaw() != null)

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import moverwatch.base.Code;
+import moverwatch.config.BuiltIns;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
 import moverwatch.sandbox.workspace.Fault;
@@ -31,6 +32,7 @@ class RulesContractTest {
     void start(Target target, @TempDir Path dir) throws Exception {
         job = new Job(target, dir)
                 .write("rules/r.kql", EVERY_CHANGE)
+                .write(BuiltIns.RULE, BuiltIns.DIRECTIVE + BuiltIns.RULE)
                 .configure(TABLES)
                 .start();
     }
@@ -101,6 +103,31 @@ class RulesContractTest {
 
         assertThat(job.run().inbox()).containsExactly(1, 1, 2, 2);
         assertThat(events(2)).containsExactly("b Person Leaver raised", "department-change Person Mover raised");
+    }
+
+    @OnEveryTarget
+    void aRuleThatCouldNeverFireStopsEvenBesideAMistypedTableAndThenCatchesUp() throws Exception {
+        job.configure(TABLES.replace("}]", "}, {\"name\": \"Bagde\", \"columns\": []}]")
+                + ", \"rules\": [{\"name\": \"r\"}]");
+        job.cycle();
+        job.move(2, "Legal");
+        for (String test : List.of(
+                "isnotempty(Before.Departmnet)",
+                "Operation == 'Update'",
+                "SourceTable == 'Person'",
+                "set_has_element(ChangedColumns, 'Departmnet')",
+                "CommitTime < ago(1h)")) {
+            job.write("rules/r.kql", "Changes\n| where " + test + "\n| project ChangeId, Subject = RowKey");
+            assertThat(job.cycle().errors())
+                    .filteredOn(problem -> problem.code() == Code.RULE_INVALID)
+                    .singleElement()
+                    .satisfies(problem -> assertThat(problem).hasMessageContaining("r.kql, line 2: "));
+            assertThat(job.attention()).contains("Rule r: blocked RULE_INVALID");
+        }
+        assertThat(job.inbox()).isEmpty();
+
+        job.write("rules/r.kql", EVERY_CHANGE).cycle();
+        assertThat(job.inbox()).containsExactly(2);
     }
 
     @OnEveryTarget

@@ -76,6 +76,14 @@ class UpgradeContractTest {
     }
 
     @OnEveryTarget
+    void aRuleThatTheSiteHadEditedIsNotReplacedByTheBuiltIn(Target target) throws Exception {
+        Job job = VersionOne.storedOn(target).job(dir).configure(Job.PERSON + ", \"interval\": \"1s\"");
+        job.sql("UPDATE dbo.ChangeStreaming_Rules SET CheckedQuery = 'another'").cycle();
+
+        assertThat(job.attention()).contains("Rule department-change: blocked CONFIG_INVALID");
+    }
+
+    @OnEveryTarget
     void aFailureBetweenAnyTwoStatementsOfTheStepsLeavesAllAsItWas(Target target) throws Exception {
         VersionOne stored = VersionOne.storedOn(target);
         List<Object> before = stored.contents();

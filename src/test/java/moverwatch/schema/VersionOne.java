@@ -26,6 +26,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import moverwatch.change.Lsn;
 import moverwatch.config.AzureSettings;
+import moverwatch.config.BuiltIns;
 import moverwatch.config.Cloud;
 import moverwatch.contract.Capability;
 import moverwatch.contract.SqlRow;
@@ -38,7 +39,7 @@ final class VersionOne {
     static final List<Integer> MOVERS = List.of(11, 13, 14, 12, 15, 16, 17, 18, 19);
     static final String CONFIG = Job.PERSON + """
             , "interval": "1s", "rules": [{"name": "department-change"},
-                {"name": "trial", "query": "rules/department-change.kql", "shadow": true}]""";
+                {"name": "trial", "query": "trial.kql", "shadow": true}]""";
 
     private static final Instant LAST_WRITTEN = Instant.parse("2027-01-04T18:10:49.889Z");
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}\\.\\d{3}");
@@ -74,7 +75,9 @@ final class VersionOne {
 
     /** Today's daemon on this database, with the workspace as version 1 left it. */
     Job job(Path dir) throws IOException {
-        Job job = new Job(target, dir).configure(CONFIG);
+        Job job = new Job(target, dir)
+                .write("trial.kql", BuiltIns.text(BuiltIns.RULE))
+                .configure(CONFIG);
         AzureSettings settings = job.azure.settings();
         String token = job.azure
                 .access()

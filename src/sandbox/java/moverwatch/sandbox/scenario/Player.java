@@ -68,9 +68,9 @@ record Player(Testbed bench) {
         return false;
     }
 
-    private List<String> failure(
+    private static List<String> failure(
             String heading, String oneLabel, List<Event> one, String otherLabel, List<Event> other) {
-        return Stream.of(Stream.of(heading), lines(oneLabel, one), lines(otherLabel, other), bench.warnings().stream())
+        return Stream.of(Stream.of(heading), lines(oneLabel, one), lines(otherLabel, other))
                 .flatMap(Function.identity())
                 .toList();
     }

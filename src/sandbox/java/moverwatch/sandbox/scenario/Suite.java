@@ -87,7 +87,7 @@ public final class Suite {
             total += trial.file().scenarios().size();
             try (var bench = new Testbed(trial, access)) {
                 for (Scenario scenario : trial.file().scenarios()) {
-                    passed += play(new Player(bench), scenario, report) ? 1 : 0;
+                    passed += play(new Player(bench), scenario, trial.configured(), report) ? 1 : 0;
                 }
             }
         }
@@ -95,7 +95,7 @@ public final class Suite {
         return passed == total;
     }
 
-    private static boolean play(Player player, Scenario scenario, Consumer<String> report) {
+    private static boolean play(Player player, Scenario scenario, boolean configured, Consumer<String> report) {
         List<String> failure;
         try {
             failure = player.play(scenario);
@@ -103,7 +103,11 @@ public final class Suite {
             if (e.code() != Code.RULE_INVALID) {
                 throw e;
             }
-            failure = List.of(e.getMessage());
+            failure = configured
+                    ? List.of(e.getMessage())
+                    : List.of(
+                            e.getMessage(),
+                            "A rule that is not in the config has the tables and columns that its scenarios mention.");
         }
         report.accept((failure.isEmpty() ? "  ok    " : "  FAIL  ") + scenario.title());
         failure.forEach(line -> report.accept("        " + line));

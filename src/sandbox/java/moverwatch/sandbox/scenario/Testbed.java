@@ -14,11 +14,9 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
-import moverwatch.cdc.Catalog;
 import moverwatch.change.Condenser;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
@@ -26,10 +24,8 @@ import moverwatch.config.Config;
 import moverwatch.config.Environment;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.RuleConfig;
-import moverwatch.config.TableConfig;
 import moverwatch.db.ConnectionPool;
 import moverwatch.db.Database;
-import moverwatch.detect.RuleLint;
 import moverwatch.detect.Window;
 import moverwatch.run.CycleReport;
 import moverwatch.run.Daemon;
@@ -157,13 +153,6 @@ final class Testbed implements AutoCloseable {
                         (matches, last) ->
                                 matches.forEach(match -> events.add(Event.raised(match.subject(), match.json()))));
         return events;
-    }
-
-    /** Columns that the rule reads and the tables do not ship. */
-    List<String> warnings() {
-        Catalog catalog = wiring.cdc(config()).catalog(trial.tables());
-        return RuleLint.inspect(
-                trial.rule(), trial.tables().stream().collect(Collectors.toMap(TableConfig::name, catalog::plan)));
     }
 
     static String hash(String value) {

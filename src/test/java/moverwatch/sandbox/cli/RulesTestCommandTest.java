@@ -132,7 +132,8 @@ class RulesTestCommandTest {
         assertThat(test(0)).contains("as in the config");
 
         write("config.json", "{\"tables\": [{\"name\": \"Person\", \"columns\": [\"Title\"]}], " + rules);
-        assertThat(test(1)).contains("actual:   no event", "the rule reads Department, which none of its tables lists");
+        assertThat(test(1))
+                .contains("FAIL  A move", "r.kql, line 8: the rule reads Department, which none of its tables lists");
     }
 
     @Test

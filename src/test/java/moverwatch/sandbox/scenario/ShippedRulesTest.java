@@ -171,7 +171,6 @@ class ShippedRulesTest {
             try (var bench = new Testbed(trial, FakeWorkspace::access)) {
                 assertThat(new Player(bench).play(trial.file().scenarios().get(1)))
                         .isEmpty();
-                assertThat(bench.warnings()).isEmpty();
             }
         }
     }
