@@ -54,10 +54,9 @@ public final class Events {
         do {
             clock.keepAlive();
             deleted = database.with(handle -> handle.execute("""
-                    DELETE FROM dbo.ChangeStreaming_SharedMatches WHERE EventId IN (
-                        SELECT TOP %s s.EventId FROM dbo.ChangeStreaming_SharedMatches s WHERE NOT EXISTS (
-                            SELECT 1 FROM dbo.ChangeStreaming_Events e
-                            WHERE e.EventId = s.EventId AND e.State IN ('pending', 'held', 'failed')))""".formatted(PRUNED_AT_ONCE)));
-        } while (deleted >= PRUNED_AT_ONCE);
+                    DELETE TOP (%s) FROM dbo.ChangeStreaming_SharedMatches WHERE NOT EXISTS (
+                        SELECT 1 FROM dbo.ChangeStreaming_Events e
+                        WHERE e.EventId = ChangeStreaming_SharedMatches.EventId AND e.State IN ('pending', 'held', 'failed'))""".formatted(PRUNED_AT_ONCE)));
+        } while (deleted == PRUNED_AT_ONCE);
     }
 }

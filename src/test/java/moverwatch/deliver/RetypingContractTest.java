@@ -44,6 +44,14 @@ class RetypingContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    void theMatchesOfSeveralEventsArePrunedOnceThoseAreRaised() throws Exception {
+        job.move(2, "Finance").cycle();
+        types("Mover", "Mover")
+                .write("rules/a.kql", "Changes | project ChangeId, Subject = RowKey, Mark = 'of a' // edited");
+        assertThat(mended()).containsExactly("1 of a", "1 of a");
+    }
+
+    @OnEveryTarget
     void theFirstRuleLeaves() throws Exception {
         types("Leaver", "Mover");
         assertThat(mended()).containsExactly("1 of b", "3 of a");
