@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.joining;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -169,23 +168,11 @@ public record Detector(
             Instant firstCommit = Window.firstCommit(stretch.shipments());
             Map<Integer, TableName> names =
                     read.stream().collect(Collectors.toMap(TrackedTable::id, TrackedTable::name));
-            Map<TableName, Shipments.History> history = new LinkedHashMap<>();
-            if (!rule.lookback().isZero()) {
-                Instant since = firstCommit.minus(rule.lookback());
-                // The history first: one that loses its confirmation in between is then in one list or in both.
-                shipments.history(stretch.range().from(), since).stream()
-                        .filter(run -> names.containsKey(run.tableId()))
-                        .forEach(run -> history.put(requireNonNull(names.get(run.tableId())), run));
-                Optional<Shipment> unconfirmed = shipments.unconfirmed().stream()
-                        .filter(shipment -> names.containsKey(shipment.tableId())
-                                && stretch.range()
-                                        .from()
-                                        .isAfter(shipment.range().to()))
-                        .filter(shipment -> !shipment.contents().lastCommit().isBefore(since))
-                        .findFirst();
-                if (unconfirmed.isPresent()) {
-                    return unconfirmed;
-                }
+            Precedent precedent = rule.lookback().isZero()
+                    ? Precedent.NONE
+                    : Precedent.of(shipments, read, stretch.range().from(), firstCommit.minus(rule.lookback()));
+            if (precedent.unconfirmed().isPresent()) {
+                return precedent.unconfirmed();
             }
             var window = new Window(
                     scope.source(),
@@ -196,7 +183,7 @@ public record Detector(
                     stretch.range(),
                     firstCommit,
                     stretch.shipments(),
-                    history);
+                    precedent.history());
             try {
                 List<Shipment> missed =
                         judge.judge(rule, window, last -> backlog.steps(stretch, last), scope.oldestInCdc());

@@ -1,5 +1,6 @@
 package moverwatch.detect;
 
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -17,6 +18,7 @@ import moverwatch.state.Events;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipment;
 import moverwatch.state.Shipments;
+import moverwatch.state.TrackedTable;
 
 /** Has a rule judge one window, stores its matches as events, and acts on what the query saw too little of. */
 public record Judge(
@@ -46,19 +48,36 @@ public record Judge(
     }
 
     /**
-     * Has a rule judge one table's shipment once more, and moves no progress. Says whether the query saw all of it.
+     * Has a rule judge one table's shipment once more, and moves no progress. Says whether the query saw all of it, and
+     * all else that the rule reads.
      *
      * @param range the part of the shipment to judge
      */
     public boolean judgeAgain(
             RuleConfig rule,
             String source,
-            List<TableName> tables,
+            List<TrackedTable> read,
             TableName table,
             Shipment shipment,
             LsnRange range) {
+        Instant firstCommit = shipment.contents().firstCommit();
+        Precedent precedent = read.size() == 1 && rule.lookback().isZero()
+                ? Precedent.NONE
+                : Precedent.of(shipments, read, range.to().next(), firstCommit.minus(rule.lookback()));
+        precedent.unconfirmed().ifPresent(other -> {
+            throw new Problem(
+                    Code.SHIPMENT_SHORT,
+                    "It also reads shipment " + other.id() + ", which is not confirmed yet. Run the replay again"
+                            + " once `moverwatch status` no longer lists that.");
+        });
         var window = new Window(
-                source, tables, List.of(table), range, shipment.contents().firstCommit(), List.of(shipment), Map.of());
+                source,
+                read.stream().map(TrackedTable::name).toList(),
+                List.of(table),
+                range,
+                firstCommit,
+                List.of(shipment),
+                precedent.history());
         return judge(rule, window, last -> List.of(), Lsn.ZERO).isEmpty();
     }
 

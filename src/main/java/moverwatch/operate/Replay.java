@@ -177,7 +177,7 @@ public final class Replay {
                     .judgeAgain(
                             rule,
                             source,
-                            TrackedTable.names(rule, wiring.tables().all()),
+                            TrackedTable.of(rule, wiring.tables().all()),
                             table.name(),
                             shipment,
                             range)) {

@@ -81,11 +81,11 @@ public final class Shipments implements ShipmentLog {
         return select("", "ToLsn > ?", lsn);
     }
 
-    /** For each table, the confirmed shipments that end before an LSN and have a commit at or after a time. */
+    /** For each table, the confirmed shipments that begin before an LSN and have a commit at or after a time. */
     public List<History> history(Lsn before, Instant since) {
         return database.select(History.class, """
                 SELECT TableId, MIN(FromLsn) AS FromLsn, MAX(ToLsn) AS ToLsn, SUM(ChangeCount) AS Changes, MIN(CreatedAt) AS CreatedAt
-                FROM dbo.ChangeStreaming_Shipments WHERE State = 'confirmed' AND ToLsn < ? AND LastCommit >= ?
+                FROM dbo.ChangeStreaming_Shipments WHERE State = 'confirmed' AND FromLsn < ? AND LastCommit >= ?
                 GROUP BY TableId ORDER BY TableId""", before, since);
     }
 
