@@ -59,7 +59,7 @@ final class Cycle {
         this.clock = clock;
         config = stages.config();
         books = stages.bookkeeping();
-        writer = new AccountWriter(account, books.results(), clock);
+        writer = new AccountWriter(account, books.results().whileHeldBy(lease.holder()), clock);
         toShip = new LinkedHashSet<>(config.tables());
     }
 

@@ -53,11 +53,15 @@ public final class LeaseTable {
 
     /** Keeps a replica that woke with an old config from rewriting what follows from the config. */
     static void fence(Handle transaction, String holder) {
-        Conflicts.requireOne(
-                transaction.execute(
+        Conflicts.requireOne(isStillWith(transaction, holder) ? 1 : 0, "the lease");
+    }
+
+    /** If so, it stays there until the transaction ends. */
+    static boolean isStillWith(Handle transaction, String holder) {
+        return transaction.execute(
                         "UPDATE dbo.ChangeStreaming_Lease SET HeldBy = ? WHERE HeldBy = ? AND " + Schema.NOT_SUPERSEDED,
                         holder,
-                        holder),
-                "the lease");
+                        holder)
+                == 1;
     }
 }

@@ -73,9 +73,20 @@ public final class StageResults {
     }
 
     private final Database database;
+    private final @Nullable String leaseHolder;
 
     public StageResults(Database database) {
+        this(database, null);
+    }
+
+    private StageResults(Database database, @Nullable String leaseHolder) {
         this.database = database;
+        this.leaseHolder = leaseHolder;
+    }
+
+    /** For a replica. Once another has had the lease, the account is that one's, and this one's writes are dropped. */
+    public StageResults whileHeldBy(String holder) {
+        return new StageResults(database, holder);
     }
 
     /** In the order of the stages. */
@@ -115,7 +126,10 @@ public final class StageResults {
         }
     }
 
-    private static void replace(Handle handle, Set<Task> removed, List<Entry> added) {
+    private void replace(Handle handle, Set<Task> removed, List<Entry> added) {
+        if (leaseHolder != null && !LeaseTable.isStillWith(handle, leaseHolder)) {
+            return;
+        }
         PreparedBatch deletes = handle.prepareBatch("DELETE FROM dbo.ChangeStreaming_Results WHERE TaskKey = ?");
         removed.stream().map(StageResults::key).sorted().forEach(deletes::add);
         deletes.execute();

@@ -1,9 +1,12 @@
 package moverwatch.run;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import moverwatch.operate.Overruling;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
@@ -50,6 +53,27 @@ class AccountTest extends OnSandbox {
                 .run();
         assertThat(stored(RULE).status()).isEqualTo(Status.done());
         assertThat(stored(RULE).since()).isAfter(first);
+    }
+
+    @Test
+    void aReplicaThatWakesWithAnOldConfigLeavesItsSuccessorsAccountAlone() throws Exception {
+        Replica frozen = replica("a");
+        job.write("rules/new.kql", "Changes | wher true");
+        move(2, "Legal");
+        var first = new AtomicBoolean(true);
+        job.answerQueries(query -> {
+            if (first.getAndSet(false)) {
+                pass(Duration.ofMinutes(1));
+                assertThatCode(() -> configure("\"rules\": [{\"name\": \"new\"}]"))
+                        .doesNotThrowAnyException();
+                replica("b").daemon().runOnce();
+            }
+            return Optional.empty();
+        });
+
+        frozen.daemon().runOnce();
+
+        assertThat(job.attention()).containsExactly("Rule new: blocked RULE_INVALID");
     }
 
     @Test
