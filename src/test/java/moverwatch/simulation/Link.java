@@ -80,7 +80,7 @@ final class Link {
                 return null;
             }
             case "prepareStatement", "prepareCall" -> {
-                arguments[0] = world.sabotage.statement((String) arguments[0]);
+                arguments[0] = world.sabotage.statement((String) arguments[0], node);
                 return statement(method.getReturnType(), call(real, method, arguments), (String) arguments[0]);
             }
             case "createStatement" -> {
@@ -95,7 +95,7 @@ final class Link {
         return proxy(type, (self, method, arguments) -> {
             boolean executes = method.getName().startsWith("execute");
             if (executes && arguments != null) {
-                arguments[0] = world.sabotage.statement((String) arguments[0]);
+                arguments[0] = world.sabotage.statement((String) arguments[0], node);
             }
             if (executes) {
                 before(arguments == null ? prepared : (String) arguments[0]);
@@ -111,6 +111,9 @@ final class Link {
     private void before(String sql) throws SQLException {
         requireOpen();
         node.step(sql, 1);
+        if (!inTransaction) {
+            world.sabotage.meddling(sql).forEach(world.sql::execute);
+        }
         loseIf(Mishap.LOST_BEFORE_STATEMENT, RATE);
         if (dice.strikes(Mishap.DEADLOCK, inTransaction ? 5 * RATE : RATE / 2)) {
             real.rollback();

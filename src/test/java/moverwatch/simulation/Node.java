@@ -1,9 +1,6 @@
 package moverwatch.simulation;
 
 import com.azure.core.http.HttpRequest;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.SocketException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -13,6 +10,7 @@ import java.util.List;
 import moverwatch.base.Clock;
 import moverwatch.db.Connector;
 import moverwatch.db.Database;
+import moverwatch.db.DatabaseClock;
 import moverwatch.run.DaemonClock;
 import moverwatch.run.Lease;
 import moverwatch.run.Wiring;
@@ -23,24 +21,34 @@ import moverwatch.workspace.Workspace;
 
 /** One process, from its start to its end: the real wiring, with every way to the outside going through a step. */
 final class Node implements Clock {
+    /** Between two calls to the workspace or two cycles. The interval is a few seconds. */
+    private static final Duration LONGEST_SLEEP = Duration.ofMinutes(1);
+
     final DaemonClock daemonClock;
     final Wiring wiring;
     final Lease lease;
     private final String name;
     private final World world;
     private final List<Link> links = new ArrayList<>();
+    private final Network network;
+    private final Replica replica;
+    private Duration slept = Duration.ZERO;
     private boolean dead;
     private boolean renewing;
 
-    Node(String name, World world) {
+    /** @param replica null for a command */
+    Node(String name, Replica replica, World world) {
+        this.replica = replica;
         this.name = name;
         this.world = world;
-        daemonClock = new DaemonClock(this);
+        var time = new DatabaseClock(this);
+        daemonClock = new DaemonClock(time);
+        network = new Network(this, world);
         var access = new AzureAccess(
-                new InProcessClient(this::http), world.azure.access().credential());
+                new InProcessClient(this::call), world.azure.access().credential());
         var workspace = new Workspace(world.azure.settings(), () -> access, Runnable::run, daemonClock);
         wiring = new Wiring(
-                new Database(new Connector(this::borrow)),
+                new Database(time.setFrom(new Connector(this::borrow))),
                 () -> workspace,
                 config -> null,
                 daemonClock,
@@ -50,7 +58,12 @@ final class Node implements Clock {
 
     @Override
     public Instant now() {
-        return world.clock.now();
+        return world.clock.now().plus(replica == null ? Duration.ZERO : replica.clockError());
+    }
+
+    @Override
+    public Duration monotonic() {
+        return Duration.between(Instant.EPOCH, world.sabotage.waitsByWallClock() ? now() : world.clock.now());
     }
 
     @Override
@@ -62,6 +75,11 @@ final class Node implements Clock {
     @Override
     public void sleep(Duration duration) {
         world.clock.advance(duration);
+        slept = slept.plus(duration);
+        if (slept.compareTo(LONGEST_SLEEP) > 0) {
+            world.complain(Breach.OVERSLEPT, name);
+            crash();
+        }
         step("sleep", 1);
         if (!renewing) {
             renewing = true;
@@ -77,12 +95,26 @@ final class Node implements Clock {
         boolean inTransaction = links.stream().anyMatch(Link::isInTransaction);
         if (world.dice.strikes(
                 inTransaction ? Mishap.CRASH_IN_TRANSACTION : Mishap.CRASH, (inTransaction ? 0.01 : 0.002) * danger)) {
-            dead = true;
-            List.copyOf(links).forEach(this::giveBack);
-            throw new Crash();
+            crash();
         }
         if (!inTransaction) {
             world.between(this, danger);
+        }
+    }
+
+    private void crash() {
+        dead = true;
+        List.copyOf(links).forEach(this::giveBack);
+        throw new Crash();
+    }
+
+    void noteCycle() {
+        slept = Duration.ZERO;
+    }
+
+    void noteUpload() {
+        if (replica != null) {
+            world.duties.uploading(replica.edition(), world.workload.ledger().lastCommit());
         }
     }
 
@@ -108,31 +140,15 @@ final class Node implements Clock {
 
     private Connection borrow() throws SQLException {
         requireAlive();
+        network.rest();
         Connection idle = world.idleConnections.poll();
         var link = new Link(idle != null ? idle : world.server.dataSource().getConnection(), this, world);
         links.add(link);
         return link.connection();
     }
 
-    private Reply http(HttpRequest request) {
-        boolean query = request.getUrl().getPath().endsWith("/query");
-        step(query ? "query" : "upload", 3);
-        try {
-            cutIf(Mishap.HTTP_LOST_BEFORE);
-            Reply reply = world.azure.handle(request);
-            cutIf(Mishap.HTTP_LOST_AFTER);
-            if (!query && reply.status() == 204) {
-                world.weather.noteUpload();
-            }
-            return query && reply.status() == 200 ? world.sabotage.answer(reply, world::shipmentIds) : reply;
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private void cutIf(Mishap mishap) throws IOException {
-        if (world.dice.strikes(mishap, 0.02)) {
-            throw new SocketException("Connection reset");
-        }
+    private Reply call(HttpRequest request) {
+        slept = Duration.ZERO;
+        return network.call(request);
     }
 }

@@ -1,61 +1,66 @@
 package moverwatch.simulation;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
+import java.util.Set;
 
-/** Who has moved, by the documented table of cases and from the committed writes alone. */
-final class Oracle {
-    /** No department and an empty one are both "", as in the inbox. */
-    record Move(int person, String from, String to) {}
+/** What belongs in the inbox, from the committed writes and the config's edits alone. */
+record Oracle(List<Claim> claims) {
+    /**
+     * One event that some rule may raise, once.
+     *
+     * @param owedBy the rules that must; without any, the event may also stay away
+     */
+    record Claim(Write write, Mover mover, List<SiteRule> owedBy) {}
 
-    private final Map<Integer, String> departments;
-    private final List<Move> moves;
-
-    Oracle() {
-        this(new TreeMap<>(), new ArrayList<>());
-    }
-
-    private Oracle(Map<Integer, String> departments, List<Move> moves) {
-        this.departments = departments;
-        this.moves = moves;
-    }
-
-    /** A copy for a transaction to work on, which is kept only if that commits. */
-    Oracle fork() {
-        return new Oracle(new TreeMap<>(departments), new ArrayList<>(moves));
-    }
-
-    List<Integer> people() {
-        return List.copyOf(departments.keySet());
-    }
-
-    String departmentOf(int person) {
-        return departments.get(person);
-    }
-
-    void set(int person, String department) {
-        String to = Objects.requireNonNullElse(department, "");
-        String from = departments.put(person, to);
-        if (from != null && !from.isBlank() && !from.strip().equalsIgnoreCase(to.strip())) {
-            moves.add(new Move(person, from, to));
+    static Oracle of(List<Write> writes, Duties duties, Duration lookback) {
+        List<Claim> claims = new ArrayList<>();
+        for (Write write : writes) {
+            Map<Mover, List<SiteRule>> movers = new LinkedHashMap<>();
+            for (SiteRule rule : SiteRule.values()) {
+                if (duties.must(rule, write) || duties.may(rule, write)) {
+                    rule.match(write, () -> before(write, writes, lookback))
+                            .ifPresent(mover -> movers.computeIfAbsent(mover, any -> new ArrayList<>())
+                                    .add(rule));
+                }
+            }
+            movers.forEach((mover, rules) -> claims.add(new Claim(
+                    write,
+                    mover,
+                    rules.stream().filter(rule -> duties.must(rule, write)).toList())));
         }
+        return new Oracle(claims);
     }
 
-    void remove(int person) {
-        departments.remove(person);
+    private static List<Write> before(Write write, List<Write> writes, Duration lookback) {
+        Instant since = write.committed().minus(lookback);
+        return writes.stream()
+                .filter(other -> other.committed().isBefore(write.committed())
+                        && !other.committed().isBefore(since))
+                .toList();
     }
 
-    List<Move> moves() {
-        return moves;
+    List<Claim> owed() {
+        return claims.stream().filter(claim -> !claim.owedBy().isEmpty()).toList();
     }
 
-    /** What the first list has more of than the second. */
-    static List<Move> surplus(List<Move> some, List<Move> others) {
-        List<Move> left = new ArrayList<>(some);
-        others.forEach(left::remove);
-        return left;
+    /** The events that are owed and not among these. */
+    List<Claim> open(List<Mover> arrived) {
+        Set<Mover> missing = new HashSet<>(lost(arrived));
+        return owed().stream().filter(claim -> missing.contains(claim.mover())).toList();
+    }
+
+    List<Mover> lost(List<Mover> arrived) {
+        return Mover.surplus(owed().stream().map(Claim::mover).toList(), arrived);
+    }
+
+    /** Repeated or false. */
+    List<Mover> doubled(List<Mover> arrived) {
+        return Mover.surplus(arrived, claims.stream().map(Claim::mover).toList());
     }
 }

@@ -7,22 +7,31 @@ import moverwatch.sandbox.workspace.Fault;
 /**
  * How one run ended.
  *
- * @param doubled inbox rows beyond the oracle's moves, be they repeated or false
+ * @param doubled inbox rows beyond the oracle's movers, be they repeated or false
  * @param complaints anything else that must never happen
  * @param fingerprint of every step in order
  */
 record Outcome(
         long seed,
         int movers,
-        List<Oracle.Move> lost,
-        List<Oracle.Move> doubled,
-        List<String> complaints,
+        List<Mover> lost,
+        List<Mover> doubled,
+        List<Complaint> complaints,
         Set<Mishap> mishaps,
         List<Fault> faults,
         long fingerprint) {
 
     boolean isRed() {
         return !lost.isEmpty() || !doubled.isEmpty() || !complaints.isEmpty();
+    }
+
+    boolean has(Breach breach) {
+        return switch (breach) {
+            // That a bad row is not set aside is red too, but shows less than the loss of the good ones.
+            case LOST -> lost.stream().anyMatch(Mover::hasUsableSubject);
+            case DOUBLED -> !doubled.isEmpty();
+            default -> complaints.stream().anyMatch(complaint -> complaint.breach() == breach);
+        };
     }
 
     @Override

@@ -1,8 +1,10 @@
 package moverwatch.simulation;
 
+import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Supplier;
 import moverwatch.base.Stopped;
+import moverwatch.config.Config;
 import moverwatch.run.CycleReport;
 import moverwatch.run.Daemon;
 
@@ -12,6 +14,8 @@ final class Replica {
     private final World world;
     private Node node;
     private Daemon daemon;
+    private Edition edition;
+    private Duration clockError = Duration.ZERO;
     private int starts;
     private boolean busy;
 
@@ -23,6 +27,25 @@ final class Replica {
     /** Whether it is somewhere up the call stack: working, or frozen. */
     boolean isBusy() {
         return busy;
+    }
+
+    /** The config that it read last. */
+    Edition edition() {
+        return edition;
+    }
+
+    /** How far its machine's wall clock is ahead of the true time, which the database and Azure keep. */
+    Duration clockError() {
+        return clockError;
+    }
+
+    void setClock(Duration error) {
+        int direction = error.compareTo(clockError);
+        if (direction != 0
+                && world.dice.strikes(direction < 0 ? Mishap.CLOCK_SET_BACK : Mishap.CLOCK_SET_FORWARD, 0.4)) {
+            clockError = error;
+            world.dice.note(name + " has the clock error " + error);
+        }
     }
 
     boolean runs(Node process) {
@@ -39,13 +62,22 @@ final class Replica {
 
     /** One cycle, unless it is cut short. The process then stays as it is, with the lease if it has it. */
     Optional<CycleReport> cycle() {
-        return work(() -> daemon.runOnce());
+        Optional<CycleReport> report = work(() -> daemon.runOnce());
+        world.statusCheck.cycleEnds(this, report);
+        return report;
+    }
+
+    private Config readConfig() {
+        node.noteCycle();
+        edition = world.editor.edition();
+        world.statusCheck.cycleBegins(this, edition);
+        return edition.config();
     }
 
     private Optional<CycleReport> work(Supplier<CycleReport> work) {
         if (node == null || node.isDead() || node.daemonClock.isStopping()) {
-            node = new Node(name + ++starts, world);
-            daemon = node.wiring.daemon(world.operator::config, node.lease, node.daemonClock);
+            node = new Node(name + ++starts, this, world);
+            daemon = node.wiring.daemon(this::readConfig, node.lease, node.daemonClock);
         }
         busy = true;
         try {

@@ -29,17 +29,19 @@ final class RunLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
     }
 
     /** Returns the lines, as they come, that this thread's run must never log. */
-    List<String> follow(Dice dice, Consumer<String> trace) {
-        List<String> complaints = new ArrayList<>();
+    List<Complaint> follow(Dice dice, Consumer<String> trace) {
+        List<Complaint> complaints = new ArrayList<>();
         READER.set(line -> {
             trace.accept(line);
             SIGNS.entrySet().stream()
                     .filter(sign -> line.contains(sign.getKey().name()))
                     .forEach(sign -> dice.met(sign.getValue()));
-            boolean blamesEvent =
-                    line.contains(Code.INBOX_REJECTED.name()) && !dice.struck().contains(Mishap.INBOX_REJECTION);
+            boolean ofBadRow = dice.struck().contains(Mishap.BAD_ROW) && !line.contains("inbox rejected");
+            boolean blamesEvent = line.contains(Code.INBOX_REJECTED.name())
+                    && !dice.struck().contains(Mishap.INBOX_REJECTION)
+                    && !ofBadRow;
             if (blamesEvent || line.contains(Code.INTERNAL_ERROR.name()) || line.contains(Workload.MARK)) {
-                complaints.add(line);
+                complaints.add(new Complaint(Breach.BAD_LOG_LINE, line));
             }
         });
         return complaints;

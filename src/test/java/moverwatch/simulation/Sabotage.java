@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.StreamSupport;
+import moverwatch.base.Clock;
 import moverwatch.sandbox.workspace.Reply;
 
 /** Takes one safeguard away from outside, by rewriting what passes the proxies. A rewrite that no longer fits throws. */
@@ -17,7 +18,7 @@ enum Sabotage {
 
     NO_EVENT_KEY {
         @Override
-        String statement(String sql) {
+        String statement(String sql, Clock clock) {
             if (sql.contains("CREATE TABLE dbo.ChangeStreaming_Events")) {
                 return replace(sql, "CONSTRAINT ChangeStreaming_Events_Key UNIQUE \\([^)]*\\),", "");
             }
@@ -29,7 +30,7 @@ enum Sabotage {
 
     NO_COMPARE_AND_SET {
         @Override
-        String statement(String sql) {
+        String statement(String sql, Clock clock) {
             return sql.contains("SET State = 'raised'")
                     ? replace(sql, "State = 'pending'", "State IN ('pending', 'raised')")
                     : sql;
@@ -60,10 +61,153 @@ enum Sabotage {
             }
             return Reply.json(200, body.toString().getBytes(UTF_8));
         }
+    },
+
+    /** A rule stands at one LSN in all of its tables. */
+    NO_PROGRESS_BY_TABLE {
+        @Override
+        List<String> meddling(String sql) {
+            return before(sql, "Progress", """
+                    UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = (SELECT MAX(o.ProgressLsn)
+                        FROM dbo.ChangeStreaming_Progress o WHERE o.RuleName = ChangeStreaming_Progress.RuleName)""");
+        }
+    },
+
+    /** A rule that has left is forgotten. */
+    NO_RETURN {
+        @Override
+        List<String> meddling(String sql) {
+            return before(sql, "Progress", """
+                    DELETE FROM dbo.ChangeStreaming_Progress
+                    WHERE RuleName IN (SELECT RuleName FROM dbo.ChangeStreaming_Rules WHERE LeftAt IS NOT NULL)""");
+        }
+    },
+
+    /** A renamed rule finds no predecessor of its type. */
+    NO_INHERITANCE {
+        @Override
+        List<String> meddling(String sql) {
+            return before(sql, "Rules", "UPDATE dbo.ChangeStreaming_Rules SET EventType = 'other'");
+        }
+    },
+
+    /** A new rule starts with the first shipment there is. */
+    NO_STARTING_POINT {
+        @Override
+        List<String> meddling(String sql) {
+            return before(sql, "Progress", """
+                    UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = 0x00000000000000000000,
+                        StartLsn = 0x00000000000000000000 WHERE ProgressLsn = StartLsn""");
+        }
+    },
+
+    /** No lookback seems to have a shipment that its query must see. */
+    NO_LOOKBACK_COUNT {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("SUM(ChangeCount)") ? replace(sql, "WHERE ", "WHERE 1 = 0 AND ") : sql;
+        }
+    },
+
+    /** Nothing that waits or is blocked stays in the stored account. */
+    NO_STORED_ACCOUNT {
+        @Override
+        List<String> afterCycle() {
+            return List.of("DELETE FROM dbo.ChangeStreaming_Results WHERE State <> 'done'");
+        }
+    },
+
+    /** The daemon overlooks the stored result of a table that is no longer listed. */
+    NO_CLEARING_OF_THE_ACCOUNT {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.startsWith("SELECT * FROM dbo.ChangeStreaming_Results")
+                    ? sql + " WHERE Item <> '" + SiteTable.MISTYPED.tableName() + "'"
+                    : sql;
+        }
+    },
+
+    /** The brake takes what it has been shown for the whole. */
+    NO_WAIT_FOR_THE_WHOLE {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("State = 'pending'") && sql.contains("CommitLsn")
+                    ? sql.replace("CommitLsn < ?", "(CommitLsn < ? OR 1 = 1)")
+                    : sql;
+        }
+    },
+
+    /** A match without a subject cannot be stored, and so stops its rule. */
+    NO_SETTING_ASIDE {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("CREATE TABLE dbo.ChangeStreaming_Events")
+                    ? replace(sql, "CONSTRAINT ChangeStreaming_Events_Key", "CHECK (Subject <> ''), $0")
+                    : sql;
+        }
+    },
+
+    /** The daemon sees a comment where Kusto sees the flaw. */
+    NO_LINT {
+        @Override
+        String flaw(String line) {
+            return "//flaw" + line;
+        }
+
+        @Override
+        String query(String kql) {
+            return kql.replace("//flaw", "");
+        }
+    },
+
+    LEASE_BY_OWN_CLOCK {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("ChangeStreaming_Lease")
+                    ? sql.replace(
+                            "SYSUTCDATETIME()",
+                            "CAST('" + clock.now().toString().replace("Z", "") + "' AS datetime2(3))")
+                    : sql;
+        }
+    },
+
+    WAITS_BY_WALL_CLOCK {
+        @Override
+        boolean waitsByWallClock() {
+            return true;
+        }
     };
 
-    String statement(String sql) {
+    /** @param clock that of the process which sends it */
+    String statement(String sql, Clock clock) {
         return sql;
+    }
+
+    /** What to do to our tables just before a statement. */
+    List<String> meddling(String sql) {
+        return List.of();
+    }
+
+    /** What to do to them just after a cycle. */
+    List<String> afterCycle() {
+        return List.of();
+    }
+
+    /** How the config shows a rule's flawed line. */
+    String flaw(String line) {
+        return line;
+    }
+
+    String query(String kql) {
+        return kql;
+    }
+
+    boolean waitsByWallClock() {
+        return false;
+    }
+
+    private static List<String> before(String sql, String table, String meddling) {
+        return sql.startsWith("SELECT * FROM dbo.ChangeStreaming_" + table) ? List.of(meddling) : List.of();
     }
 
     /** What a query that was answered with HTTP 200 gets to see. */

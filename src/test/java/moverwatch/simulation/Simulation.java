@@ -1,24 +1,20 @@
 package moverwatch.simulation;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import moverwatch.base.Text;
 
 /** Runs seeds and compares each inbox with its oracle. bench/simulate is its command line. */
 public final class Simulation implements AutoCloseable {
-    private static final ObjectMapper JSON = new ObjectMapper();
-
     private final RunLog log = new RunLog();
 
     public static void main(String[] arguments) {
@@ -67,40 +63,33 @@ public final class Simulation implements AutoCloseable {
                 .mapToObj(seed -> run(seed, sabotage, line -> {}));
     }
 
+    /** Tries the seeds in their order, on every core, until one run shows the breach. */
+    boolean anyShows(Breach breach, List<Long> seeds, Sabotage sabotage) {
+        var next = new AtomicInteger();
+        return IntStream.range(0, seeds.size())
+                .parallel()
+                .anyMatch(turn -> run(seeds.get(next.getAndIncrement()), sabotage, line -> {}).has(breach));
+    }
+
     Outcome run(long seed, Sabotage sabotage, Consumer<String> trace) {
         var dice = new Dice(seed, trace);
-        List<String> complaints = log.follow(dice, trace);
-        try (var world = new World(seed, dice, sabotage)) {
+        List<Complaint> complaints = log.follow(dice, trace);
+        try (var world = new World(seed, dice, sabotage, complaints)) {
             world.suffer();
-            complaints.addAll(world.settle());
-            List<Oracle.Move> expected = world.workload.oracle().moves();
-            List<Oracle.Move> inbox = world.sql
-                    .select("SELECT PersonID, EventJsonData FROM dbo.BusinessRequestFlowEventInbox")
-                    .map((row, context) -> move(row.getInt(1), row.getString(2)))
-                    .list();
+            world.settle();
+            Oracle oracle = world.oracle();
+            List<Mover> arrived = world.outlets.arrived();
             return new Outcome(
                     seed,
-                    expected.size(),
-                    Oracle.surplus(expected, inbox),
-                    Oracle.surplus(inbox, expected),
+                    oracle.owed().size(),
+                    oracle.lost(arrived),
+                    oracle.doubled(arrived),
                     complaints,
                     dice.struck(),
                     world.weather.struck(),
                     dice.fingerprint());
         } catch (RuntimeException e) {
             throw new AssertionError("Seed " + seed + " ended with an exception.", e);
-        }
-    }
-
-    private static Oracle.Move move(int person, String eventJson) {
-        try {
-            JsonNode event = JSON.readTree(eventJson);
-            return new Oracle.Move(
-                    person,
-                    event.path("OldDepartment").asText(),
-                    event.path("NewDepartment").asText());
-        } catch (JsonProcessingException e) {
-            throw new UncheckedIOException(e);
         }
     }
 

@@ -1,29 +1,39 @@
 package moverwatch.simulation;
 
+import static java.util.Comparator.comparing;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.sandbox.workspace.Fault;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
     private static final int RUNS = 300;
 
-    private final Simulation simulation = new Simulation();
+    private static Simulation simulation;
+    private static List<Outcome> outcomes;
 
-    @AfterEach
-    void close() {
+    @BeforeAll
+    static void runWithEverySafeguard() {
+        simulation = new Simulation();
+        outcomes = simulation.runs(1, RUNS, Sabotage.NONE).toList();
+    }
+
+    @AfterAll
+    static void close() {
         simulation.close();
     }
 
     @Test
     void everyMoverReachesTheInboxOnceUnderEveryFault() {
-        List<Outcome> outcomes = simulation.runs(1, RUNS, Sabotage.NONE).toList();
-
         assertThat(outcomes.stream().filter(Outcome::isRed))
                 .as("repeat one with bench/simulate --seed SEED")
                 .isEmpty();
@@ -37,31 +47,44 @@ class SimulationTest {
 
     @Test
     void aSeedGivesTheSameRunEveryTime() {
-        List<Outcome> first = simulation.runs(1, 4, Sabotage.NONE).toList();
+        List<Outcome> first = outcomes.subList(0, 4);
 
         assertThat(simulation.runs(1, 4, Sabotage.NONE)).containsExactlyElementsOf(first);
         assertThat(first).map(Outcome::fingerprint).doesNotHaveDuplicates();
     }
 
-    @Test
-    void withoutTheEventKeyMoversAreDoubled() {
-        assertThat(turnsRed(Sabotage.NO_EVENT_KEY, Outcome::doubled)).isTrue();
+    static Stream<Arguments> safeguards() {
+        return Stream.of(
+                arguments(Sabotage.NO_EVENT_KEY, Breach.DOUBLED, List.of(Mishap.REPLAY)),
+                arguments(Sabotage.NO_CONFIRMATION, Breach.LOST, List.of(Mishap.SWALLOWED_UPLOAD)),
+                arguments(Sabotage.NO_COMPARE_AND_SET, Breach.DOUBLED, List.of(Mishap.FREEZE, Mishap.REPLAY)),
+                arguments(Sabotage.NO_PROGRESS_BY_TABLE, Breach.LOST, List.of(Mishap.TABLE_ADDED_WITH_HISTORY)),
+                arguments(Sabotage.NO_RETURN, Breach.LOST, List.of(Mishap.RULE_RETURNED)),
+                arguments(Sabotage.NO_INHERITANCE, Breach.LOST, List.of(Mishap.RULE_RENAMED, Mishap.RULE_INVALID)),
+                arguments(Sabotage.NO_STARTING_POINT, Breach.DOUBLED, List.of(Mishap.RULE_ADDED)),
+                arguments(Sabotage.NO_LOOKBACK_COUNT, Breach.LOST, List.of(Mishap.QUERY_MISSES_A_SHIPMENT)),
+                arguments(
+                        Sabotage.NO_STORED_ACCOUNT,
+                        Breach.UNNAMED_WAIT,
+                        List.of(Mishap.STATUS_READ_WHILE_MOVERS_WAIT)),
+                arguments(
+                        Sabotage.NO_CLEARING_OF_THE_ACCOUNT, Breach.STILL_NAMED, List.of(Mishap.TABLE_MISTYPED)),
+                arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.BRAKE)),
+                arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
+                arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
+                arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),
+                arguments(Sabotage.WAITS_BY_WALL_CLOCK, Breach.OVERSLEPT, List.of(Mishap.CLOCK_SET_BACK)));
     }
 
-    @Test
-    void withoutTheConfirmationMoversAreLost() {
-        assertThat(turnsRed(Sabotage.NO_CONFIRMATION, Outcome::lost)).isTrue();
-    }
+    /** Within the same seeds that are green with the safeguard. Those that met the {@code telling} mishaps go first. */
+    @ParameterizedTest(name = "{0}")
+    @MethodSource("safeguards")
+    void withoutASafeguardARunTurnsRed(Sabotage sabotage, Breach breach, List<Mishap> telling) {
+        List<Long> seeds = outcomes.stream()
+                .sorted(comparing(green -> !green.mishaps().containsAll(telling)))
+                .map(Outcome::seed)
+                .toList();
 
-    @Test
-    void withoutTheCompareAndSetOnDeliveryMoversAreDoubled() {
-        assertThat(turnsRed(Sabotage.NO_COMPARE_AND_SET, Outcome::doubled)).isTrue();
-    }
-
-    /** Within the same seeds that are green with the safeguard. */
-    private boolean turnsRed(Sabotage sabotage, Function<Outcome, List<Oracle.Move>> damage) {
-        return simulation
-                .runs(1, RUNS, sabotage)
-                .anyMatch(outcome -> !damage.apply(outcome).isEmpty());
+        assertThat(simulation.anyShows(breach, seeds, sabotage)).isTrue();
     }
 }

@@ -8,7 +8,7 @@ import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.sandbox.workspace.Faults;
 
-/** The workspace's faults in one run: its own rates for each, and spells in which it keeps nothing of use. */
+/** The workspace's faults in one run: its own rates for each, and spells in which uploads are of no use. */
 final class Weather {
     final Faults faults;
     private final Dice dice;
@@ -28,7 +28,8 @@ final class Weather {
     void change() {
         if (spell != null || dice.chance(0.3)) {
             spell = spell == null
-                    ? dice.pick(List.of(Mishap.SWALLOWED_UPLOAD, Mishap.COLUMN_DROPPED_FROM_UPLOAD))
+                    ? dice.pick(List.of(
+                            Mishap.SWALLOWED_UPLOAD, Mishap.COLUMN_DROPPED_FROM_UPLOAD, Mishap.UPLOAD_BROKEN_OFF))
                     : null;
             faults.swallowAll(spell == Mishap.SWALLOWED_UPLOAD)
                     .dropColumn(
@@ -39,8 +40,12 @@ final class Weather {
         }
     }
 
+    boolean breaksUploads() {
+        return spell == Mishap.UPLOAD_BROKEN_OFF;
+    }
+
     void noteUpload() {
-        if (spell != null) {
+        if (spell != null && !breaksUploads()) {
             dice.met(spell);
         }
     }

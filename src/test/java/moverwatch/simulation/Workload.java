@@ -1,100 +1,167 @@
 package moverwatch.simulation;
 
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import moverwatch.testing.TestClock;
 import org.jdbi.v3.core.Handle;
 
-/** EmpowerID's writes to dbo.Person. */
+/** EmpowerID's writes to people and contracts. */
 final class Workload {
     /** Starts every department's name, so that one is known wherever it turns up. */
     static final String MARK = "Unit-";
 
     private final Handle sql;
     private final Dice dice;
-    private Oracle oracle = new Oracle();
+    private final TestClock clock;
+    private final List<SiteTable> tables;
+    private final Set<SiteTable> captured = EnumSet.noneOf(SiteTable.class);
+    private Ledger ledger = new Ledger();
     private int serial = 1000;
 
-    Workload(Handle sql, Dice dice, int people) {
+    Workload(Handle sql, Dice dice, TestClock clock, int people, boolean contracts) {
         this.sql = sql;
         this.dice = dice;
+        this.clock = clock;
+        tables = contracts ? List.of(SiteTable.PERSON, SiteTable.CONTRACT) : List.of(SiteTable.PERSON);
         // SQL Server records an update of a uniquely indexed column as a delete and an insert.
         sql.execute("CREATE UNIQUE INDEX Person_Email ON dbo.Person (Email)");
+        sql.execute("INSERT INTO dbo.BusinessRequestFlowEventType VALUES (4, 'spare')");
         for (int i = 0; i < people; i++) {
-            insert(oracle, ++serial);
+            add(ledger, SiteTable.PERSON);
+        }
+        if (contracts) {
+            sql.execute("CREATE TABLE dbo.Contract (ContractID int NOT NULL PRIMARY KEY, PersonID nvarchar(200) NULL,"
+                    + " Department nvarchar(256) NULL, Title nvarchar(256) NULL, Email nvarchar(256) NOT NULL UNIQUE)");
+            for (int i = 3 + dice.below(4); i > 0; i--) {
+                add(ledger, SiteTable.CONTRACT);
+            }
         }
     }
 
-    Oracle oracle() {
-        return oracle;
+    Ledger ledger() {
+        return ledger;
+    }
+
+    boolean isCaptured(SiteTable table) {
+        if (!captured.contains(table)
+                && sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('" + table.tableName()
+                                        + "')")
+                                .mapTo(int.class)
+                                .one()
+                        > 0) {
+            captured.add(table);
+        }
+        return captured.contains(table);
     }
 
     void transaction() {
-        Oracle next = oracle.fork();
+        // A time of its own, which CDC's datetime holds exactly.
+        clock.advance(Duration.ofMillis(10 - clock.now().toEpochMilli() % 10));
+        Ledger next = ledger.fork(
+                clock.now(), tables.stream().filter(this::isCaptured).collect(Collectors.toSet()));
         sql.begin();
         for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
-            write(next);
+            write(next, dice.pick(tables));
         }
         if (dice.strikes(Mishap.ROLLBACK, 0.1)) {
             sql.rollback();
         } else {
             sql.commit();
-            oracle = next;
+            dice.note("committed " + clock.now() + " "
+                    + next.writes().stream().skip(ledger.writes().size()).toList());
+            ledger = next;
         }
     }
 
-    private void write(Oracle next) {
-        int person = dice.pick(next.people());
-        String present = next.departmentOf(person);
+    private void write(Ledger next, SiteTable table) {
+        int row = dice.pick(next.rows(table));
+        String present = next.departmentOf(table, row);
         switch (dice.below(12)) {
-            case 0 -> insert(next, ++serial);
+            case 0 -> add(next, table);
             case 1 -> {
-                if (next.people().size() > 2) {
-                    delete(person);
-                    next.remove(person);
+                if (next.rows(table).size() > 2) {
+                    delete(table, row);
+                    next.remove(table, row);
                 }
             }
             case 2 -> {
                 // In one commit, these two are an update.
-                delete(person);
-                insert(next, person);
+                delete(table, row);
+                insert(next, table, row, next.subjectOf(table, row));
             }
-            case 3 -> move(next, person, person, dice.pick(Arrays.asList(null, "", "  ")));
-            case 4 -> move(next, person, person, dice.chance(0.5) ? present.toUpperCase(Locale.ROOT) : present + " ");
-            case 5 -> sql.execute("UPDATE dbo.Person SET Title = ? WHERE PersonID = ?", "title " + ++serial, person);
+            case 3 -> move(next, table, row, row, dice.pick(Arrays.asList(null, "", "  ")));
+            case 4 -> move(next, table, row, row, dice.chance(0.5) ? present.toUpperCase(Locale.ROOT) : present + " ");
+            case 5 ->
+                sql.execute(
+                        "UPDATE " + table.tableName() + " SET Title = ? WHERE " + key(table) + " = ?",
+                        "title " + ++serial,
+                        row);
             case 6 ->
                 sql.execute(
-                        "UPDATE dbo.BusinessRequestFlowEventType SET Name = ? WHERE BusinessRequestFlowEventTypeID = 3",
+                        "UPDATE dbo.BusinessRequestFlowEventType SET Name = ? WHERE BusinessRequestFlowEventTypeID = 4",
                         "type " + ++serial);
             case 7, 8 -> {
                 dice.met(Mishap.BULK_MOVE);
-                move(next, dice.chance(0.5) ? 1000 : person, serial, department());
+                move(next, table, dice.chance(0.5) ? 1000 : row, serial, department());
             }
-            default -> move(next, person, person, department());
+            default -> move(next, table, row, row, department());
         }
     }
 
-    private void move(Oracle next, int first, int last, String department) {
+    private void move(Ledger next, SiteTable table, int first, int last, String department) {
         String deferring = dice.strikes(Mishap.DEFERRED_UPDATE, 0.2) ? ", Email = CONCAT(Email, '+')" : "";
         sql.execute(
-                "UPDATE dbo.Person SET Department = ?" + deferring + " WHERE PersonID BETWEEN ? AND ?",
+                "UPDATE " + table.tableName() + " SET Department = ?" + deferring + " WHERE " + key(table)
+                        + " BETWEEN ? AND ?",
                 department,
                 first,
                 last);
-        next.people().stream().filter(id -> id >= first && id <= last).forEach(id -> next.set(id, department));
+        next.rows(table).stream()
+                .filter(row -> row >= first && row <= last)
+                .forEach(row -> next.set(table, row, next.subjectOf(table, row), department));
     }
 
-    private void insert(Oracle next, int person) {
+    private void add(Ledger next, SiteTable table) {
+        int row = ++serial;
+        insert(next, table, row, table == SiteTable.PERSON ? String.valueOf(row) : holder(row));
+    }
+
+    /** A contract's person is not its key, and is in no other row. Some contracts have none that is usable. */
+    private String holder(int contract) {
+        if (dice.strikes(Mishap.BAD_ROW, 0.08)) {
+            return dice.pick(List.of("", "x".repeat(120)));
+        }
+        return String.valueOf(50_000 + contract);
+    }
+
+    private void insert(Ledger next, SiteTable table, int row, String subject) {
         String department = dice.chance(0.15) ? null : department();
-        sql.execute(
-                "INSERT INTO dbo.Person (PersonID, Email, Department) VALUES (?, ?, ?)",
-                person,
-                person + "@example.com",
-                department);
-        next.set(person, department);
+        String email = row + "@example.com";
+        if (table == SiteTable.PERSON) {
+            sql.execute(
+                    "INSERT INTO dbo.Person (PersonID, Email, Department) VALUES (?, ?, ?)", row, email, department);
+        } else {
+            sql.execute(
+                    "INSERT INTO dbo.Contract (ContractID, PersonID, Email, Department) VALUES (?, ?, ?, ?)",
+                    row,
+                    subject.isEmpty() ? null : subject,
+                    email,
+                    department);
+        }
+        next.set(table, row, subject, department);
     }
 
-    private void delete(int person) {
-        sql.execute("DELETE FROM dbo.Person WHERE PersonID = ?", person);
+    private void delete(SiteTable table, int row) {
+        sql.execute("DELETE FROM " + table.tableName() + " WHERE " + key(table) + " = ?", row);
+    }
+
+    private static String key(SiteTable table) {
+        return table.tableName().name() + "ID";
     }
 
     /** Mostly new, so that a lost move cannot hide behind a doubled one; sometimes known, so that people move back. */

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
@@ -13,8 +14,10 @@ import moverwatch.db.Database;
 import moverwatch.run.CycleReport;
 import moverwatch.sandbox.db.Controls;
 import moverwatch.sandbox.db.SandboxDatabase;
+import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.state.EventState;
+import moverwatch.state.Status;
 import moverwatch.testing.TestClock;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.Jdbi;
@@ -24,7 +27,9 @@ import org.jdbi.v3.core.Jdbi;
  * is one that waits further up the call stack.
  */
 final class World implements AutoCloseable {
-    private static final int STEPS_WITH_FAULTS = 350;
+    /** It takes a long run for something to go and return while the faults last. */
+    private static final List<Integer> STEPS_WITH_FAULTS = List.of(300, 300, 700);
+
     private static final int CYCLES_TO_SETTLE = 10;
 
     final TestClock clock = new TestClock(Instant.parse("2027-03-01T08:00:00Z"));
@@ -38,13 +43,23 @@ final class World implements AutoCloseable {
     final Database database;
     final Operator operator;
     final Workload workload;
+    final Editor editor;
+    final Outlets outlets;
+    final StatusCheck statusCheck = new StatusCheck(this);
+    final Duties duties = new Duties();
+    private final Duration lookback;
+    private final double replayRate;
+    private final int length;
+    private final List<Complaint> complaints;
     private final List<Replica> replicas = List.of(new Replica("a", this), new Replica("b", this));
     private Replica looping;
     private boolean replaying;
-    private boolean captured;
+    private Instant captured = Instant.MIN;
+    private Duration captureLag = Duration.ZERO;
     private int steps;
 
-    World(long seed, Dice dice, Sabotage sabotage) {
+    World(long seed, Dice dice, Sabotage sabotage, List<Complaint> complaints) {
+        this.complaints = complaints;
         this.dice = dice;
         this.sabotage = sabotage;
         weather = new Weather(seed, dice);
@@ -56,14 +71,26 @@ final class World implements AutoCloseable {
         if (paging) {
             weather.faults.resultLimits(90, 64_000_000);
         }
-        workload = new Workload(sql, dice, paging ? 100 : 3 + dice.below(5));
+        boolean contracts = dice.chance(0.6);
+        workload = new Workload(sql, dice, clock, paging ? 100 : 3 + dice.below(5), contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));
+        if (contracts && dice.chance(0.5)) {
+            // Someone else's capture instance, which gathers history until the table is listed.
+            database.use(handle -> SandboxSql.run(
+                    handle.getConnection(), "EXEC sys.sp_cdc_enable_table dbo, Contract, @role_name = NULL"));
+        }
+        length = dice.pick(STEPS_WITH_FAULTS);
+        replayRate = dice.chance(0.5) ? 0.003 : 0;
+        outlets = new Outlets(sql);
+        var draft = new Draft(dice, sabotage, paging);
+        lookback = draft.lookback();
+        editor = new Editor(this, draft, contracts);
     }
 
     void suffer() {
-        while (steps < STEPS_WITH_FAULTS) {
+        while (steps < length) {
             Replica replica = dice.pick(replicas);
-            looping = dice.chance(0.5) ? replica : null;
+            looping = dice.chance(0.25) ? replica : null;
             if (looping != null) {
                 replica.loop();
             } else {
@@ -73,30 +100,47 @@ final class World implements AutoCloseable {
         looping = null;
     }
 
-    /** Ends every fault. Returns what is still unfinished after some more cycles, ten minutes apart. */
-    List<String> settle() {
+    /** Ends every fault and then mends the config. All must be done after some more cycles, ten minutes apart. */
+    void settle() {
         dice.calm();
         weather.clear();
-        server.controls().captureLag(Duration.ZERO);
+        lagCapture(Duration.ZERO);
         Replica replica = dice.pick(replicas);
-        List<String> unfinished = List.of();
+        // Some runs first have an undisturbed cycle with all that is broken or held, for status to account for.
+        int mendedFrom = dice.chance(0.3) ? 1 : 0;
+        Optional<CycleReport> report = Optional.empty();
         for (int cycle = 0; cycle < CYCLES_TO_SETTLE; cycle++) {
             clock.advance(Duration.ofMinutes(10));
-            server.capture();
-            if (isCaptured()) {
+            capture();
+            if (cycle >= mendedFrom) {
+                editor.finish();
                 operator.finish();
             }
-            Optional<CycleReport> report = replica.cycle();
-            if (report.filter(World::isFinished).isPresent()) {
-                return List.of();
+            report = replica.cycle();
+            if (report.stream()
+                    .flatMap(ended -> ended.results().stream())
+                    .anyMatch(result -> result.status().waitsOn(Status.Reason.LEASE))) {
+                complain(Breach.LOCKED_OUT, report.toString());
             }
-            unfinished = List.of("never settled: " + report);
+            if (cycle >= mendedFrom && report.filter(World::isFinished).isPresent()) {
+                statusCheck.whenAllIsDone(editor.edition());
+                operator.finish();
+                return;
+            }
         }
-        return unfinished;
+        complain(
+                Breach.NEVER_SETTLED,
+                report.stream()
+                        .flatMap(ended -> ended.results().stream())
+                        .filter(StatusCheck::needsAttention)
+                        .toList()
+                        .toString());
     }
 
     private static boolean isFinished(CycleReport report) {
-        return report.isComplete() && report.measurements().events(EventState.HELD) == 0;
+        return report.isComplete()
+                && report.measurements().events(EventState.HELD) == 0
+                && report.results().stream().noneMatch(StatusCheck::needsAttention);
     }
 
     /** What may happen while a process is between two steps and outside a transaction. */
@@ -105,11 +149,10 @@ final class World implements AutoCloseable {
         if (dice.isCalm()) {
             return;
         }
-        // What is written before CDC is enabled is no part of the promise.
-        if (!isCaptured()) {
+        if (!workload.isCaptured(SiteTable.PERSON)) {
             return;
         }
-        if (++steps >= STEPS_WITH_FAULTS) {
+        if (++steps >= length) {
             if (looping != null && looping.runs(node)) {
                 node.daemonClock.stop();
             }
@@ -127,17 +170,20 @@ final class World implements AutoCloseable {
                 other.get().cycle();
             }
         }
-        if (!replaying && dice.chance(0.003)) {
+        if (!replaying && dice.chance(replayRate)) {
             replay();
         }
     }
 
     private void goOn() {
-        if (dice.chance(0.06)) {
+        if (dice.chance(0.045)) {
             workload.transaction();
         }
         if (dice.chance(0.12)) {
-            server.capture();
+            capture();
+        }
+        if (dice.chance(0.025)) {
+            editor.edit();
         }
         if (dice.chance(0.02)) {
             operator.act();
@@ -146,16 +192,29 @@ final class World implements AutoCloseable {
             weather.change();
         }
         if (dice.chance(0.01)) {
-            server.controls()
-                    .captureLag(
-                            dice.strikes(Mishap.CAPTURE_LAG, 0.3) ? dice.upTo(Duration.ofSeconds(8)) : Duration.ZERO);
+            lagCapture(dice.strikes(Mishap.CAPTURE_LAG, 0.3) ? dice.upTo(Duration.ofSeconds(8)) : Duration.ZERO);
+        }
+        if (dice.chance(0.008)) {
+            dice.pick(replicas).setClock(Duration.ofHours(dice.below(3) - 1L));
+        }
+    }
+
+    private void lagCapture(Duration lag) {
+        captureLag = lag;
+        server.controls().captureLag(lag);
+    }
+
+    private void capture() {
+        server.capture();
+        if (captureLag.isZero()) {
+            captured = workload.ledger().lastCommit();
         }
     }
 
     private void replay() {
         replaying = true;
         try {
-            operator.replay(new Node("replay", this).wiring);
+            operator.replay(new Node("replay", null, this).wiring);
         } catch (Crash | Stopped | Problem e) {
             dice.note("The replay ended early.");
         } finally {
@@ -163,17 +222,42 @@ final class World implements AutoCloseable {
         }
     }
 
-    private boolean isCaptured() {
-        captured = captured
-                || sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('dbo.Person')")
-                                .mapTo(int.class)
-                                .one()
-                        > 0;
+    /** A commit up to which the capture job has surely got. */
+    Instant captured() {
         return captured;
     }
 
+    boolean worksBy(Edition edition) {
+        return replicas.stream().allMatch(replica -> !replica.isBusy() || edition.equals(replica.edition()));
+    }
+
+    Oracle oracle() {
+        return Oracle.of(workload.ledger().writes(), duties, lookback);
+    }
+
+    /** The table's last commit that has led to an event. */
+    Instant provenShipped(SiteTable table) {
+        return outlets.arrived().stream()
+                .filter(mover -> tableOf(mover).equals(Optional.of(table)))
+                .map(Mover::committed)
+                .max(Comparator.naturalOrder())
+                .orElse(Instant.MIN);
+    }
+
+    Optional<SiteTable> tableOf(Mover mover) {
+        return workload.ledger().writes().stream()
+                .filter(write -> Mover.usable(write.subject()).equals(mover.subject()))
+                .map(Write::table)
+                .findFirst();
+    }
+
+    void complain(Breach breach, String detail) {
+        dice.note("COMPLAINT " + breach + " " + detail);
+        complaints.add(new Complaint(breach, detail));
+    }
+
     List<String> shipmentIds() {
-        return sql.select("SELECT ShipmentId FROM dbo.ChangeStreaming_Shipments")
+        return sql.select("SELECT ShipmentId FROM dbo.ChangeStreaming_Shipments ORDER BY TableId, FromLsn")
                 .mapTo(String.class)
                 .list();
     }

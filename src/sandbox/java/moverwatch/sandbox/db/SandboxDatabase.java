@@ -28,7 +28,7 @@ public final class SandboxDatabase implements AutoCloseable {
 
     /** All but NON_KEYWORDS hold for every client, because our own connection opens the database and keeps it open. */
     private static final String SETTINGS = ";MODE=MSSQLServer;DATABASE_TO_UPPER=FALSE;CASE_INSENSITIVE_IDENTIFIERS=TRUE"
-            + ";NON_KEYWORDS=" + NON_KEYWORDS + ";DEFAULT_LOCK_TIMEOUT=60000;QUERY_CACHE_SIZE=32"
+            + ";NON_KEYWORDS=" + NON_KEYWORDS + ";DEFAULT_LOCK_TIMEOUT=60000;QUERY_CACHE_SIZE=128"
             + ";DB_CLOSE_ON_EXIT=FALSE;TRACE_LEVEL_FILE=0";
 
     private final Imitation server;

@@ -1,0 +1,22 @@
+package moverwatch.simulation;
+
+/** What turns a run red. */
+enum Breach {
+    /** A mover never arrived. */
+    LOST,
+    /** An event is repeated or false. */
+    DOUBLED,
+    /** A captured value, an internal error, or an outage blamed on an event. */
+    BAD_LOG_LINE,
+    NEVER_SETTLED,
+    /** A mover waits, and {@code status} does not say for what. */
+    UNNAMED_WAIT,
+    /** All is done, and {@code status} still names something. */
+    STILL_NAMED,
+    /** The brake let part of a transaction through. */
+    RAISED_IN_PART,
+    /** A process slept far longer than anything asks of it. */
+    OVERSLEPT,
+    /** A replica did not get the lease from one that had long been silent. */
+    LOCKED_OUT
+}

@@ -1,0 +1,101 @@
+package moverwatch.simulation;
+
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import moverwatch.config.BuiltIns;
+import moverwatch.config.Config;
+import moverwatch.config.InboxConfig;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.StartAt;
+import moverwatch.config.TableConfig;
+
+/** The config that an {@link Editor} works on. */
+final class Draft {
+    private static final List<String> MORE_COLUMNS = List.of("Title", "LastName");
+    private static final InboxConfig INBOX =
+            new InboxConfig(BuiltIns.INBOX, BuiltIns.text(BuiltIns.INBOX), "EmpowerIDSystem");
+
+    final EnumSet<SiteTable> tables = EnumSet.of(SiteTable.PERSON);
+    final EnumSet<SiteRule> rules = EnumSet.of(SiteRule.MOVES);
+    final Map<SiteRule, Flaw> flaws = new EnumMap<>(SiteRule.class);
+    final Map<SiteRule, Integer> renames = new EnumMap<>(SiteRule.class);
+    private final Sabotage sabotage;
+    private final Duration interval;
+    private final Duration lookback;
+    private final Duration unusedLookback;
+    private final boolean movesReadsAll;
+    private final int brake;
+    private int moreColumns;
+
+    Draft(Dice dice, Sabotage sabotage, boolean paging) {
+        this.sabotage = sabotage;
+        interval = Duration.ofSeconds(dice.pick(List.of(1, 2, 6)));
+        lookback = dice.pick(List.of(Duration.ofSeconds(4), Duration.ofHours(1)));
+        unusedLookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
+        movesReadsAll = dice.chance(0.3);
+        // The second lets the first page of a bulk change through, and not the whole.
+        brake = dice.chance(paging ? 0.3 : 0.6) ? 1000 : paging ? 60 : 4;
+    }
+
+    Duration lookback() {
+        return lookback;
+    }
+
+    boolean canAddColumn() {
+        return moreColumns < MORE_COLUMNS.size();
+    }
+
+    void addColumn() {
+        moreColumns++;
+    }
+
+    String nameOf(SiteRule rule) {
+        return rule.nameAfter(renames.getOrDefault(rule, 0));
+    }
+
+    /** The built-in rule goes and comes with its table. */
+    boolean lists(SiteRule rule) {
+        return rules.contains(rule) && (rule != SiteRule.MOVES || tables.contains(SiteTable.PERSON));
+    }
+
+    Edition edition() {
+        Map<SiteRule, RuleConfig> listed = new EnumMap<>(SiteRule.class);
+        rules.stream().filter(this::lists).forEach(rule -> listed.put(rule, rule(rule)));
+        var config = new Config(
+                tables.stream().map(this::table).toList(),
+                List.copyOf(listed.values()),
+                INBOX,
+                interval,
+                new StartAt.Earliest(),
+                Duration.ofSeconds(2),
+                Duration.ofSeconds(3),
+                brake,
+                null);
+        return new Edition(config, tables.clone(), listed, Set.copyOf(flaws.keySet()));
+    }
+
+    private TableConfig table(SiteTable table) {
+        Stream<String> more = MORE_COLUMNS.stream().limit(table == SiteTable.PERSON ? moreColumns : 0);
+        return new TableConfig(
+                table.tableName(), Stream.concat(table.columns(), more).toList(), List.of(), false);
+    }
+
+    private RuleConfig rule(SiteRule rule) {
+        return new RuleConfig(
+                nameOf(rule),
+                "rules/" + nameOf(rule) + ".kql",
+                flaws.containsKey(rule) ? flaws.get(rule).breaking(rule.query, sabotage) : rule.query,
+                tables.stream()
+                        .filter(table -> rule != SiteRule.MOVES || movesReadsAll || table == SiteTable.PERSON)
+                        .map(table -> table.tableName())
+                        .toList(),
+                rule.eventType,
+                rule == SiteRule.RESTLESS ? lookback : rule == SiteRule.MOVES ? unusedLookback : Duration.ZERO,
+                rule == SiteRule.SHADOW);
+    }
+}

@@ -1,0 +1,100 @@
+package moverwatch.simulation;
+
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import moverwatch.config.RuleConfig;
+
+/**
+ * Which writes each rule must judge, and which it may, by the config's edits. A rule that is new to a table judges what
+ * has yet to be shipped there, and from then on misses nothing, whatever goes, breaks and returns.
+ */
+final class Duties {
+    /** Up to these commits a process may have shipped the table before it knew of the duty. */
+    private final Map<Duty, Instant> excused = new HashMap<>();
+
+    /** Up to these the table was surely shipped before the duty was first listed. */
+    private final Map<Duty, Instant> barred = new HashMap<>();
+
+    private final Set<Duty> hasLeft = new HashSet<>();
+    private final Set<SiteRule> disturbed = EnumSet.noneOf(SiteRule.class);
+    private final Set<String> typesThatLostAName = new HashSet<>();
+    private final Set<SiteTable> replayed = EnumSet.noneOf(SiteTable.class);
+    private Edition last;
+
+    /** @param shipped a commit up to which a table has surely been shipped */
+    void edited(Edition next, Function<SiteTable, Instant> shipped) {
+        for (Duty duty : next.duties()) {
+            barred.computeIfAbsent(
+                    duty,
+                    any -> last == null || replayed.contains(duty.table()) ? Instant.MIN : shipped.apply(duty.table()));
+        }
+        if (last != null) {
+            last.duties().stream().filter(duty -> !next.has(duty)).forEach(hasLeft::add);
+            last.rules().forEach((rule, before) -> {
+                RuleConfig after = next.rules().get(rule);
+                if (after == null || !after.name().equals(before.name())) {
+                    typesThatLostAName.add(rule.eventType);
+                }
+            });
+        }
+        for (SiteRule rule : SiteRule.values()) {
+            RuleConfig config = next.rules().get(rule);
+            if (config == null || config.tables().size() > 1 || next.broken().contains(rule)) {
+                disturbed.add(rule);
+            }
+        }
+        last = next;
+    }
+
+    /** A process that works by this edition is uploading, and may be sending any commit so far. */
+    void uploading(Edition edition, Instant lastCommit) {
+        for (SiteTable table : edition.tables()) {
+            Stream.of(SiteRule.values())
+                    .map(rule -> new Duty(rule, table))
+                    .filter(duty -> !edition.has(duty) && !hasLeft.contains(duty))
+                    .forEach(duty -> excused.put(duty, lastCommit));
+        }
+    }
+
+    /** {@code replay --detect} applies the table's rules to history. */
+    void replaying(Edition edition, SiteTable table) {
+        replayed.add(table);
+        edition.duties().stream().filter(duty -> duty.table() == table).forEach(duty -> barred.put(duty, Instant.MIN));
+    }
+
+    boolean must(SiteRule rule, Write write) {
+        var duty = new Duty(rule, write.table());
+        return barred.containsKey(duty) && write.committed().isAfter(excused.getOrDefault(duty, Instant.MIN));
+    }
+
+    /** A rule that comes as another of its type goes may be that one renamed, and takes over what that had left. */
+    boolean may(SiteRule rule, Write write) {
+        return barred.containsKey(new Duty(rule, write.table()))
+                && Stream.of(SiteRule.values())
+                        .filter(other -> other == rule
+                                || (other.eventType.equals(rule.eventType)
+                                        && typesThatLostAName.contains(rule.eventType)))
+                        .anyMatch(other -> write.committed()
+                                .isAfter(barred.getOrDefault(new Duty(other, write.table()), Instant.MAX)));
+    }
+
+    boolean hasLeft(Duty duty) {
+        return hasLeft.contains(duty);
+    }
+
+    /** The daemon has been given a reason to go on without this rule. */
+    void disturb(SiteRule rule) {
+        disturbed.add(rule);
+    }
+
+    /** Whether the rule has always been listed, sound, and free of any second table that could hold it up. */
+    boolean isSteady(SiteRule rule) {
+        return !disturbed.contains(rule);
+    }
+}

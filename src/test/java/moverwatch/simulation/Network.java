@@ -1,0 +1,91 @@
+package moverwatch.simulation;
+
+import com.azure.core.http.HttpRequest;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.SocketException;
+import java.util.List;
+import java.util.stream.Stream;
+import moverwatch.record.RecordColumn;
+import moverwatch.sandbox.workspace.Reply;
+
+/** One process's way to the workspace, on which every call is a step that can fail. */
+final class Network {
+    private static final ObjectMapper JSON = new ObjectMapper();
+
+    private final Node node;
+    private final World world;
+    private final Dice dice;
+    private int uploadsInARow;
+
+    Network(Node node, World world) {
+        this.node = node;
+        this.world = world;
+        dice = world.dice;
+    }
+
+    Reply call(HttpRequest request) {
+        boolean query = request.getUrl().getPath().endsWith("/query");
+        node.step(query ? "query" : "upload", 3);
+        try {
+            cutIf(Mishap.HTTP_LOST_BEFORE);
+            Reply reply = query ? query(request) : upload(request);
+            cutIf(Mishap.HTTP_LOST_AFTER);
+            return reply;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** The process has turned to the database, so its next upload is another shipment's. */
+    void rest() {
+        uploadsInARow = 0;
+    }
+
+    private Reply upload(HttpRequest request) {
+        node.noteUpload();
+        // A shipment is made to take two calls, of which the second never gets through.
+        int call = world.weather.breaksUploads() ? ++uploadsInARow : 0;
+        if (call == 1) {
+            return Reply.error(413, "ContentLengthLimitExceeded", "The body is too large.");
+        }
+        if (call > 2) {
+            dice.met(Mishap.UPLOAD_BROKEN_OFF);
+            return Reply.error(503, "ServiceUnavailable", "Try again later.");
+        }
+        Reply reply = world.azure.handle(request);
+        if (reply.status() == 204) {
+            world.weather.noteUpload();
+        }
+        return reply;
+    }
+
+    private Reply query(HttpRequest request) throws IOException {
+        var body = (ObjectNode) JSON.readTree(request.getBodyAsBinaryData().toBytes());
+        String asked = body.get("query").asText();
+        if (dice.strikes(Mishap.QUERY_TIMEOUT, 0.02)) {
+            Stream.of(SiteRule.values())
+                    .filter(rule -> asked.contains(rule.query))
+                    .forEach(world.duties::disturb);
+            return Reply.error(504, "GatewayTimeout", "The query timed out.");
+        }
+        String kql = world.sabotage.query(asked);
+        if (dice.strikes(Mishap.QUERY_MISSES_A_SHIPMENT, 0.06)) {
+            List<String> shipments = world.shipmentIds();
+            String missed = shipments.isEmpty() ? "" : dice.pick(shipments);
+            kql = kql.replace(
+                    RecordColumn.TABLE + " |", RecordColumn.TABLE + " | where ShipmentId != '" + missed + "' |");
+        }
+        Reply reply = world.azure.handle(
+                kql.equals(asked) ? request : request.copy().setBody(JSON.writeValueAsBytes(body.put("query", kql))));
+        return reply.status() == 200 ? world.sabotage.answer(reply, world::shipmentIds) : reply;
+    }
+
+    private void cutIf(Mishap mishap) throws IOException {
+        if (dice.strikes(mishap, 0.02)) {
+            throw new SocketException("Connection reset");
+        }
+    }
+}
