@@ -12,6 +12,7 @@ import moverwatch.sandbox.workspace.Faults;
 final class Weather {
     final Faults faults;
     private final Dice dice;
+    private final boolean lasting;
     private Mishap spell;
 
     Weather(long seed, Dice dice) {
@@ -22,11 +23,17 @@ final class Weather {
                     .contains(fault);
             faults.rate(fault, dice.weight() * (onStoring ? 0.2 : 0.05));
         }
+        // It takes a long spell to set off the alarm.
+        lasting = dice.chance(0.05);
+        if (lasting) {
+            spell = Mishap.SWALLOWED_UPLOAD;
+            faults.swallowAll(true);
+        }
     }
 
     /** Starts a spell now and then, and ends it some time later. */
     void change() {
-        if (spell != null || dice.chance(0.3)) {
+        if (!lasting && (spell != null || dice.chance(0.3))) {
             spell = spell == null
                     ? dice.pick(List.of(
                             Mishap.SWALLOWED_UPLOAD, Mishap.COLUMN_DROPPED_FROM_UPLOAD, Mishap.UPLOAD_BROKEN_OFF))
