@@ -110,8 +110,13 @@ final class Cycle {
             confirm();
         }
         Detector.Scope known = requireNonNull(scope);
+        boolean liveInBackground = config.rules().stream().anyMatch(rule -> !rule.shadow() && background.takes(rule));
         boolean judging = background.advance(
                 config.rules(), account, rules -> stages.detector().judgeAll(rules, known));
+        // This round may be the last, and the account must not end on a rule that is done and events that nobody has seen.
+        if (liveInBackground) {
+            deliver();
+        }
 
         unconfirmed = books.shipments().unconfirmed().stream()
                 .filter(shipment -> tableNames.containsKey(shipment.tableId()))

@@ -73,6 +73,23 @@ class NoDelayTest extends OnSandbox {
     }
 
     @Test
+    void whatARuleFindsInTheBackgroundAsTheCycleRunsOutIsDelivered() throws Exception {
+        addRule("\"eventType\": \"Person Joiner\"");
+        Replica replica = replica("a");
+        timeOutIf(query -> true);
+        move(2, "Legal");
+        replica.daemon().runOnce();
+        job.answerQueries(query -> {
+            pass(Duration.ofMinutes(6));
+            return Optional.empty();
+        });
+
+        replica.daemon().runOnce();
+
+        assertThat(job.inbox()).containsExactly(2, 2);
+    }
+
+    @Test
     void aShadowRuleThatTimesOut() throws Exception {
         addRule("\"shadow\": true");
         timeOutIf(query -> true);
