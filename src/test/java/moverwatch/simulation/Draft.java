@@ -32,14 +32,16 @@ final class Draft {
     private final int brake;
     private int moreColumns;
 
-    Draft(Dice dice, Sabotage sabotage, boolean paging) {
+    Draft(Dice dice, Sabotage sabotage, Population population) {
         this.sabotage = sabotage;
         interval = Duration.ofSeconds(dice.pick(List.of(1, 2, 6)));
-        lookback = dice.pick(List.of(Duration.ofSeconds(4), Duration.ofHours(1)));
+        lookback = dice.chance(0.3) ? Duration.ofSeconds(4) : Duration.ofHours(1);
         unusedLookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
-        movesReadsAll = dice.chance(0.3);
-        // The second lets the first page of a bulk change through, and not the whole.
-        brake = dice.chance(paging ? 0.3 : 0.6) ? 1000 : paging ? 60 : 4;
+        movesReadsAll = population != Population.CROWD && dice.chance(0.3);
+        brake = population.brake(dice);
+        if (population == Population.CROWD) {
+            rules.add(SiteRule.TRANSFERS);
+        }
     }
 
     Duration lookback() {

@@ -16,6 +16,7 @@ record Edition(Config config, Set<SiteTable> tables, Map<SiteRule, RuleConfig> r
     }
 
     boolean has(Duty duty) {
-        return rules.containsKey(duty.rule()) && rules.get(duty.rule()).tables().contains(duty.table().tableName());
+        return rules.containsKey(duty.rule())
+                && rules.get(duty.rule()).tables().contains(duty.table().tableName());
     }
 }

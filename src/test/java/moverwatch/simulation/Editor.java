@@ -26,6 +26,7 @@ final class Editor {
         this.draft = draft;
         dice = world.dice;
         Stream.of(SiteRule.values()).filter(rule -> dice.chance(0.5)).forEach(rules::add);
+        rules.addAll(draft.rules);
         if (contracts) {
             tables.add(SiteTable.CONTRACT);
         }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.SocketException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Reply;
@@ -71,16 +72,29 @@ final class Network {
                     .forEach(world.duties::disturb);
             return Reply.error(504, "GatewayTimeout", "The query timed out.");
         }
-        String kql = world.sabotage.query(asked);
-        if (dice.strikes(Mishap.QUERY_MISSES_A_SHIPMENT, 0.06)) {
-            List<String> shipments = world.shipmentIds();
-            String missed = shipments.isEmpty() ? "" : dice.pick(shipments);
-            kql = kql.replace(
-                    RecordColumn.TABLE + " |", RecordColumn.TABLE + " | where ShipmentId != '" + missed + "' |");
-        }
+        String kql = world.sabotage.query(hidden(asked)
+                .map(records -> asked.replace(RecordColumn.TABLE + " |", RecordColumn.TABLE + " | where not(" + records + ") |"))
+                .orElse(asked));
         Reply reply = world.azure.handle(
                 kql.equals(asked) ? request : request.copy().setBody(JSON.writeValueAsBytes(body.put("query", kql))));
         return reply.status() == 200 ? world.sabotage.answer(reply, world::shipmentIds) : reply;
+    }
+
+    /** The records that this one query misses, though the workspace holds them. */
+    private Optional<String> hidden(String kql) {
+        if (world.population == Population.CROWD
+                && kql.contains(SiteRule.MOVES.query)
+                && dice.strikes(Mishap.ONE_RULE_FALLS_BEHIND, 0.5)) {
+            return Optional.of("true");
+        }
+        boolean looksBack = kql.contains(SiteRule.RESTLESS.query);
+        if (dice.strikes(Mishap.QUERY_MISSES_A_SHIPMENT, looksBack ? 0.35 : 0.05)) {
+            List<String> shipments = world.shipmentIds();
+            // The oldest is the likeliest to be only in the lookback.
+            int choices = Math.max(1, looksBack ? shipments.size() / 2 : shipments.size());
+            return shipments.stream().skip(dice.below(choices)).findFirst().map(id -> "ShipmentId == '" + id + "'");
+        }
+        return Optional.empty();
     }
 
     private void cutIf(Mishap mishap) throws IOException {

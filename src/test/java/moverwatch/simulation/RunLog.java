@@ -36,6 +36,9 @@ final class RunLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
             SIGNS.entrySet().stream()
                     .filter(sign -> line.contains(sign.getKey().name()))
                     .forEach(sign -> dice.met(sign.getValue()));
+            if (line.contains(SiteRule.RESTLESS.nameAfter(0)) && line.contains("only part of its lookback")) {
+                dice.met(Mishap.LOOKBACK_SEEN_IN_PART);
+            }
             boolean ofBadRow = dice.struck().contains(Mishap.BAD_ROW) && !line.contains("inbox rejected");
             boolean blamesEvent = line.contains(Code.INBOX_REJECTED.name())
                     && !dice.struck().contains(Mishap.INBOX_REJECTION)

@@ -142,7 +142,7 @@ enum Sabotage {
         @Override
         String statement(String sql, Clock clock) {
             return sql.contains("CREATE TABLE dbo.ChangeStreaming_Events")
-                    ? replace(sql, "CONSTRAINT ChangeStreaming_Events_Key", "CHECK (Subject <> ''), $0")
+                    ? replace(sql, "CONSTRAINT ChangeStreaming_Events_Key", "CHECK (LEN(Subject) > 0), $0")
                     : sql;
         }
     },

@@ -68,7 +68,8 @@ public final class Simulation implements AutoCloseable {
         var next = new AtomicInteger();
         return IntStream.range(0, seeds.size())
                 .parallel()
-                .anyMatch(turn -> run(seeds.get(next.getAndIncrement()), sabotage, line -> {}).has(breach));
+                .anyMatch(turn -> run(seeds.get(next.getAndIncrement()), sabotage, line -> {})
+                        .has(breach));
     }
 
     Outcome run(long seed, Sabotage sabotage, Consumer<String> trace) {

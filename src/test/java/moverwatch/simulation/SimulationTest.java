@@ -62,14 +62,11 @@ class SimulationTest {
                 arguments(Sabotage.NO_RETURN, Breach.LOST, List.of(Mishap.RULE_RETURNED)),
                 arguments(Sabotage.NO_INHERITANCE, Breach.LOST, List.of(Mishap.RULE_RENAMED, Mishap.RULE_INVALID)),
                 arguments(Sabotage.NO_STARTING_POINT, Breach.DOUBLED, List.of(Mishap.RULE_ADDED)),
-                arguments(Sabotage.NO_LOOKBACK_COUNT, Breach.LOST, List.of(Mishap.QUERY_MISSES_A_SHIPMENT)),
+                arguments(Sabotage.NO_LOOKBACK_COUNT, Breach.LOST, List.of(Mishap.LOOKBACK_SEEN_IN_PART)),
                 arguments(
-                        Sabotage.NO_STORED_ACCOUNT,
-                        Breach.UNNAMED_WAIT,
-                        List.of(Mishap.STATUS_READ_WHILE_MOVERS_WAIT)),
-                arguments(
-                        Sabotage.NO_CLEARING_OF_THE_ACCOUNT, Breach.STILL_NAMED, List.of(Mishap.TABLE_MISTYPED)),
-                arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.BRAKE)),
+                        Sabotage.NO_STORED_ACCOUNT, Breach.UNNAMED_WAIT, List.of(Mishap.STATUS_READ_WHILE_MOVERS_WAIT)),
+                arguments(Sabotage.NO_CLEARING_OF_THE_ACCOUNT, Breach.STILL_NAMED, List.of(Mishap.TABLE_MISTYPED)),
+                arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.ONE_RULE_FALLS_BEHIND, Mishap.BRAKE)),
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
                 arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),

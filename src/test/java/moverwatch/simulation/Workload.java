@@ -21,17 +21,20 @@ final class Workload {
     private final List<SiteTable> tables;
     private final Set<SiteTable> captured = EnumSet.noneOf(SiteTable.class);
     private Ledger ledger = new Ledger();
+    private boolean everyoneMovesNext;
     private int serial = 1000;
 
-    Workload(Handle sql, Dice dice, TestClock clock, int people, boolean contracts) {
+    Workload(Handle sql, Dice dice, TestClock clock, Population population, boolean contracts) {
         this.sql = sql;
         this.dice = dice;
         this.clock = clock;
+        // Later on, the brake would hold any part of it for the events before it.
+        everyoneMovesNext = population != Population.FEW;
         tables = contracts ? List.of(SiteTable.PERSON, SiteTable.CONTRACT) : List.of(SiteTable.PERSON);
         // SQL Server records an update of a uniquely indexed column as a delete and an insert.
         sql.execute("CREATE UNIQUE INDEX Person_Email ON dbo.Person (Email)");
         sql.execute("INSERT INTO dbo.BusinessRequestFlowEventType VALUES (4, 'spare')");
-        for (int i = 0; i < people; i++) {
+        for (int i = population.people(dice); i > 0; i--) {
             add(ledger, SiteTable.PERSON);
         }
         if (contracts) {
@@ -49,8 +52,8 @@ final class Workload {
 
     boolean isCaptured(SiteTable table) {
         if (!captured.contains(table)
-                && sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('" + table.tableName()
-                                        + "')")
+                && sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('"
+                                        + table.tableName() + "')")
                                 .mapTo(int.class)
                                 .one()
                         > 0) {
@@ -65,6 +68,10 @@ final class Workload {
         Ledger next = ledger.fork(
                 clock.now(), tables.stream().filter(this::isCaptured).collect(Collectors.toSet()));
         sql.begin();
+        if (everyoneMovesNext) {
+            everyoneMovesNext = false;
+            move(next, SiteTable.PERSON, 1000, serial, department());
+        }
         for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
             write(next, dice.pick(tables));
         }

@@ -30,6 +30,7 @@ final class World implements AutoCloseable {
     /** It takes a long run for something to go and return while the faults last. */
     private static final List<Integer> STEPS_WITH_FAULTS = List.of(300, 300, 700);
 
+    private static final int MOST_STEPS_BEFORE_CAPTURE = 5000;
     private static final int CYCLES_TO_SETTLE = 10;
 
     final TestClock clock = new TestClock(Instant.parse("2027-03-01T08:00:00Z"));
@@ -43,6 +44,7 @@ final class World implements AutoCloseable {
     final Database database;
     final Operator operator;
     final Workload workload;
+    final Population population;
     final Editor editor;
     final Outlets outlets;
     final StatusCheck statusCheck = new StatusCheck(this);
@@ -57,6 +59,7 @@ final class World implements AutoCloseable {
     private Instant captured = Instant.MIN;
     private Duration captureLag = Duration.ZERO;
     private int steps;
+    private int stepsBeforeCapture;
 
     World(long seed, Dice dice, Sabotage sabotage, List<Complaint> complaints) {
         this.complaints = complaints;
@@ -67,12 +70,12 @@ final class World implements AutoCloseable {
         sql = Jdbi.open(server.dataSource());
         database = new Database(server.dataSource());
         operator = new Operator(this);
-        boolean paging = dice.chance(0.03);
-        if (paging) {
+        population = Population.of(dice);
+        if (population == Population.PAGED) {
             weather.faults.resultLimits(90, 64_000_000);
         }
         boolean contracts = dice.chance(0.6);
-        workload = new Workload(sql, dice, clock, paging ? 100 : 3 + dice.below(5), contracts);
+        workload = new Workload(sql, dice, clock, population, contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));
         if (contracts && dice.chance(0.5)) {
             // Someone else's capture instance, which gathers history until the table is listed.
@@ -82,7 +85,7 @@ final class World implements AutoCloseable {
         length = dice.pick(STEPS_WITH_FAULTS);
         replayRate = dice.chance(0.5) ? 0.003 : 0;
         outlets = new Outlets(sql);
-        var draft = new Draft(dice, sabotage, paging);
+        var draft = new Draft(dice, sabotage, population);
         lookback = draft.lookback();
         editor = new Editor(this, draft, contracts);
     }
@@ -150,6 +153,9 @@ final class World implements AutoCloseable {
             return;
         }
         if (!workload.isCaptured(SiteTable.PERSON)) {
+            if (++stepsBeforeCapture > MOST_STEPS_BEFORE_CAPTURE) {
+                throw new AssertionError("The daemon never got as far as enabling CDC.");
+            }
             return;
         }
         if (++steps >= length) {
