@@ -113,7 +113,8 @@ final class Cycle {
         boolean liveInBackground = config.rules().stream().anyMatch(rule -> !rule.shadow() && background.takes(rule));
         boolean judging = background.advance(
                 config.rules(), account, rules -> stages.detector().judgeAll(rules, known));
-        // This round may be the last, and the account must not end on a rule that is done and events that nobody has seen.
+        // This round may be the last, and the account must not end on a rule that is done and events that nobody has
+        // seen.
         if (liveInBackground) {
             deliver();
         }

@@ -31,6 +31,11 @@ final class Dice {
         }
     }
 
+    /** Leaves out every other mishap. */
+    void only(Mishap kept) {
+        weights.replaceAll((mishap, weight) -> mishap == kept ? 1.0 : 0.0);
+    }
+
     double weight() {
         return pick(List.of(0.0, 0.5, 1.0, 2.5));
     }

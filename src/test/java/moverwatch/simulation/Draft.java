@@ -32,16 +32,14 @@ final class Draft {
     private final int brake;
     private int moreColumns;
 
-    Draft(Dice dice, Sabotage sabotage, Population population) {
+    Draft(Dice dice, Sabotage sabotage, Plot plot) {
         this.sabotage = sabotage;
         interval = Duration.ofSeconds(dice.pick(List.of(1, 2, 6)));
         lookback = dice.chance(0.3) ? Duration.ofSeconds(4) : Duration.ofHours(1);
         unusedLookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
-        movesReadsAll = population != Population.CROWD && dice.chance(0.3);
-        brake = population.brake(dice);
-        if (population == Population.CROWD) {
-            rules.add(SiteRule.TRANSFERS);
-        }
+        movesReadsAll = plot != Plot.LATE_RULE && dice.chance(0.3);
+        brake = plot.brake(dice);
+        rules.addAll(plot.rules());
     }
 
     Duration lookback() {

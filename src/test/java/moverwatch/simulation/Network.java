@@ -73,7 +73,8 @@ final class Network {
             return Reply.error(504, "GatewayTimeout", "The query timed out.");
         }
         String kql = world.sabotage.query(hidden(asked)
-                .map(records -> asked.replace(RecordColumn.TABLE + " |", RecordColumn.TABLE + " | where not(" + records + ") |"))
+                .map(records -> asked.replace(
+                        RecordColumn.TABLE + " |", RecordColumn.TABLE + " | where not(" + records + ") |"))
                 .orElse(asked));
         Reply reply = world.azure.handle(
                 kql.equals(asked) ? request : request.copy().setBody(JSON.writeValueAsBytes(body.put("query", kql))));
@@ -82,7 +83,7 @@ final class Network {
 
     /** The records that this one query misses, though the workspace holds them. */
     private Optional<String> hidden(String kql) {
-        if (world.population == Population.CROWD
+        if (world.plot == Plot.LATE_RULE
                 && kql.contains(SiteRule.MOVES.query)
                 && dice.strikes(Mishap.ONE_RULE_FALLS_BEHIND, 0.5)) {
             return Optional.of("true");

@@ -24,17 +24,16 @@ final class Workload {
     private boolean everyoneMovesNext;
     private int serial = 1000;
 
-    Workload(Handle sql, Dice dice, TestClock clock, Population population, boolean contracts) {
+    Workload(Handle sql, Dice dice, TestClock clock, Plot plot, boolean contracts) {
         this.sql = sql;
         this.dice = dice;
         this.clock = clock;
-        // Later on, the brake would hold any part of it for the events before it.
-        everyoneMovesNext = population != Population.FEW;
+        everyoneMovesNext = plot.opensWithBulkMove();
         tables = contracts ? List.of(SiteTable.PERSON, SiteTable.CONTRACT) : List.of(SiteTable.PERSON);
         // SQL Server records an update of a uniquely indexed column as a delete and an insert.
         sql.execute("CREATE UNIQUE INDEX Person_Email ON dbo.Person (Email)");
         sql.execute("INSERT INTO dbo.BusinessRequestFlowEventType VALUES (4, 'spare')");
-        for (int i = population.people(dice); i > 0; i--) {
+        for (int i = plot.people(dice); i > 0; i--) {
             add(ledger, SiteTable.PERSON);
         }
         if (contracts) {

@@ -44,7 +44,7 @@ final class World implements AutoCloseable {
     final Database database;
     final Operator operator;
     final Workload workload;
-    final Population population;
+    final Plot plot;
     final Editor editor;
     final Outlets outlets;
     final StatusCheck statusCheck = new StatusCheck(this);
@@ -70,12 +70,12 @@ final class World implements AutoCloseable {
         sql = Jdbi.open(server.dataSource());
         database = new Database(server.dataSource());
         operator = new Operator(this);
-        population = Population.of(dice);
-        if (population == Population.PAGED) {
+        plot = Plot.of(dice);
+        if (plot == Plot.PAGED) {
             weather.faults.resultLimits(90, 64_000_000);
         }
         boolean contracts = dice.chance(0.6);
-        workload = new Workload(sql, dice, clock, population, contracts);
+        workload = new Workload(sql, dice, clock, plot, contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));
         if (contracts && dice.chance(0.5)) {
             // Someone else's capture instance, which gathers history until the table is listed.
@@ -85,7 +85,7 @@ final class World implements AutoCloseable {
         length = dice.pick(STEPS_WITH_FAULTS);
         replayRate = dice.chance(0.5) ? 0.003 : 0;
         outlets = new Outlets(sql);
-        var draft = new Draft(dice, sabotage, population);
+        var draft = new Draft(dice, sabotage, plot);
         lookback = draft.lookback();
         editor = new Editor(this, draft, contracts);
     }
@@ -241,13 +241,14 @@ final class World implements AutoCloseable {
         return Oracle.of(workload.ledger().writes(), duties, lookback);
     }
 
-    /** The table's last commit that has led to an event. */
+    /** The table's last commit that has led to an event, for a rule that is new to it. */
     Instant provenShipped(SiteTable table) {
-        return outlets.arrived().stream()
+        Optional<Instant> last = outlets.arrived().stream()
                 .filter(mover -> tableOf(mover).equals(Optional.of(table)))
                 .map(Mover::committed)
-                .max(Comparator.naturalOrder())
-                .orElse(Instant.MIN);
+                .max(Comparator.naturalOrder());
+        last.ifPresent(any -> dice.met(Mishap.RULE_NEW_TO_A_JUDGED_TABLE));
+        return last.orElse(Instant.MIN);
     }
 
     Optional<SiteTable> tableOf(Mover mover) {
