@@ -27,4 +27,4 @@ ALTER TABLE dbo.ChangeStreaming_Rules ADD LeftAt datetime2(3) NULL;
 
 -- Where the backlog began that the shipment was cut from, and how often its upload has broken off since the last whole one.
 ALTER TABLE dbo.ChangeStreaming_Shipments ADD CycleStartLsn varbinary(10) NULL;
-ALTER TABLE dbo.ChangeStreaming_Shipments ADD Attempts int NOT NULL DEFAULT 0;
+ALTER TABLE dbo.ChangeStreaming_Shipments ADD Attempts int NULL;

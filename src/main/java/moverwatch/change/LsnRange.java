@@ -2,6 +2,9 @@ package moverwatch.change;
 
 /** The commit LSNs from one to another, both included. */
 public record LsnRange(Lsn from, Lsn to) {
+    /** Empty, and no part of any span. */
+    public static final LsnRange NONE = new LsnRange(Lsn.MAX, Lsn.ZERO);
+
     public boolean isEmpty() {
         return from.isAfter(to);
     }

@@ -4,12 +4,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Clock;
 import moverwatch.base.Counters;
 import moverwatch.base.Problem;
-import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.state.Deliveries;
@@ -33,26 +32,23 @@ public record Deliverer(
         deliveries.retryFailed(config.rules(), clock.now());
     }
 
-    /** Whether {@link #deliverAll} has anything to look at. */
-    public boolean hasWork() {
-        return !deliveries.due(Lsn.MAX, clock.now()).isEmpty() && !isPaused();
+    /** What {@link #deliverAll} would look at. */
+    public List<DueEvents> due() {
+        List<DueEvents> due = deliveries.due(LsnRange.NONE, clock.now());
+        return due.isEmpty() || isPaused() ? List.of() : due;
     }
 
-    /**
-     * Delivers all that is due. Released events do not pass the brake again.
-     *
-     * @param stalled says of a rule that nobody should wait for it
-     */
-    public List<StageResult> deliverAll(Predicate<RuleConfig> stalled) {
+    /** Delivers all that is due. Released events do not pass the brake again. */
+    public List<StageResult> deliverAll(Outlook outlook) {
         installation.ownFiles().use(config.inbox());
         Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Optional<Problem> outage = Optional.empty();
-        for (DueEvents due : deliveries.due(Lsn.MAX, clock.now())) {
+        for (DueEvents due : deliveries.due(LsnRange.NONE, clock.now())) {
             if (isPaused()) {
                 break;
             }
             try {
-                (due.released() ? Optional.of(due) : brake.pass(due, stalled))
+                (due.released() ? Optional.of(due) : brake.pass(due, outlook))
                         .ifPresent(events -> new Delivery(
                                         this,
                                         events,

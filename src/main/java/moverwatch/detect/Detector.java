@@ -134,25 +134,27 @@ public record Detector(
         private Status catchUp(
                 RuleConfig rule, RuleProgress.Rule known, List<TrackedTable> read, List<Positions.Position> from) {
             TrackedTable slowest = Collections.min(read, comparing(TrackedTable::checkpoint));
-            var backlog = new Backlog(from, slowest.checkpoint(), ahead);
+            var unjudged = new Unjudged(from, slowest.checkpoint(), ahead);
             long limit = Objects.requireNonNullElse(known.changesAtOnce(), CHANGES_AT_ONCE);
-            for (Optional<Backlog.Stretch> next = backlog.next(limit); next.isPresent(); next = backlog.next(limit)) {
-                Backlog.Stretch stretch = next.get();
-                Optional<Shipment> unconfirmed = judge(rule, known, read, backlog, stretch);
+            for (Optional<Unjudged.Stretch> next = unjudged.next(limit);
+                    next.isPresent();
+                    next = unjudged.next(limit)) {
+                Unjudged.Stretch stretch = next.get();
+                Optional<Shipment> unconfirmed = judge(rule, known, read, unjudged, stretch);
                 if (unconfirmed.isPresent()) {
                     return waitingFor(unconfirmed.get());
                 }
-                backlog.noteJudged(stretch);
+                unjudged.noteJudged(stretch);
             }
-            skips.addAll(backlog.skips());
-            if (backlog.firstLeft().isEmpty()) {
+            skips.addAll(unjudged.skips());
+            if (unjudged.firstLeft().isEmpty()) {
                 // Only now, so that a backlog is not tried again at the size that timed out.
                 if (limit < CHANGES_AT_ONCE) {
                     progress.limit(known, Math.min(CHANGES_AT_ONCE, 2 * limit));
                 }
                 return Status.done();
             }
-            return backlog.firstUnconfirmed()
+            return unjudged.firstUnconfirmed()
                     .map(this::waitingFor)
                     .orElseGet(() -> new Status.Waiting(
                             Status.Reason.TABLE, slowest.name() + " has not been shipped as far as its other tables."));
@@ -163,8 +165,8 @@ public record Detector(
                 RuleConfig rule,
                 RuleProgress.Rule known,
                 List<TrackedTable> read,
-                Backlog backlog,
-                Backlog.Stretch stretch) {
+                Unjudged unjudged,
+                Unjudged.Stretch stretch) {
             Instant firstCommit = Window.firstCommit(stretch.shipments());
             Map<Integer, TableName> names =
                     read.stream().collect(Collectors.toMap(TrackedTable::id, TrackedTable::name));
@@ -186,7 +188,7 @@ public record Detector(
                     precedent.history());
             try {
                 List<Shipment> missed =
-                        judge.judge(rule, window, last -> backlog.steps(stretch, last), scope.oldestInCdc());
+                        judge.judge(rule, window, last -> unjudged.steps(stretch, last), scope.oldestInCdc());
                 missed.forEach(shipments::unconfirm);
                 return missed.stream().findFirst();
             } catch (Problem e) {

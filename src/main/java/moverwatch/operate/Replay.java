@@ -22,6 +22,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.confirm.Confirmer;
+import moverwatch.deliver.Outlook;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Account;
 import moverwatch.run.CycleReport;
@@ -140,6 +141,9 @@ public final class Replay {
                     && !account.isBlocked(Task.of(Stage.CONFIRM));
         });
         if (!log.unconfirmed().isEmpty()) {
+            Problem.throwIfPresent(account.results().stream()
+                    .flatMap(result -> result.status().blockedBy().stream())
+                    .findFirst());
             throw new Problem(
                     Code.WORK_REMAINS,
                     "The workspace has not shown all of "
@@ -147,9 +151,11 @@ public final class Replay {
         }
         Map<Task, StageResults.Entry> stored = wiring.results().all();
         wiring.deliverer(config)
-                .deliverAll(rule -> Optional.ofNullable(stored.get(Task.of(rule)))
-                        .filter(entry -> entry.result().isStalledRule())
-                        .isPresent())
+                .deliverAll(new Outlook(
+                        rule -> Optional.ofNullable(stored.get(Task.of(rule)))
+                                .filter(entry -> entry.result().isStalled())
+                                .isPresent(),
+                        Map.of()))
                 .forEach(account::record);
     }
 

@@ -73,8 +73,8 @@ final class BackgroundRules {
             due.stream()
                     .map(Task::of)
                     .filter(task -> account.find(task).isEmpty())
-                    .forEach(task -> account.record(new StageResult(
-                            task, new Status.Waiting(Status.Reason.WORKSPACE, "Its query is under way."))));
+                    .forEach(task -> account.record(
+                            new StageResult(task, new Status.Waiting(Status.Reason.QUERY, "Its query is under way."))));
             return true;
         }
         running = null;

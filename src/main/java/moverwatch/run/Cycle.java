@@ -3,6 +3,7 @@ package moverwatch.run;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,12 +19,16 @@ import moverwatch.base.Problem;
 import moverwatch.capture.CaptureWatch;
 import moverwatch.capture.Capturer;
 import moverwatch.capture.Survey;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
+import moverwatch.deliver.Outlook;
 import moverwatch.detect.Detector;
 import moverwatch.detect.RuleLint;
+import moverwatch.state.DueEvents;
 import moverwatch.state.ReadyTable;
 import moverwatch.state.Shipment;
 import moverwatch.state.Stage;
@@ -50,6 +55,8 @@ final class Cycle {
     private Detector.@Nullable Scope scope;
     private Map<Integer, TableName> tableNames = Map.of();
     private List<Shipment> unconfirmed = List.of();
+    private Map<TableName, CapturePlan> plans = Map.of();
+    private List<DueEvents> leftWaiting = List.of();
 
     Cycle(Stages stages, Account account, Lease lease, BackgroundRules background, Clock clock) {
         this.stages = stages;
@@ -87,9 +94,15 @@ final class Cycle {
     /** Between cycles: delivers what was released, resumed or is due for another try. */
     void deliverMeanwhile() {
         account.run(Task.CYCLE, () -> {
-            if (account.isDue(Task.of(Stage.DELIVER)) && stages.deliverer().hasWork()) {
+            List<DueEvents> due =
+                    account.isDue(Task.of(Stage.DELIVER)) ? stages.deliverer().due() : List.of();
+            // Those that wait for their rules will not go before the next cycle.
+            if (!due.isEmpty() && !due.equals(leftWaiting)) {
                 deliver();
-                writer.writeAfresh();
+                leftWaiting = account.isBlocked(Task.of(Stage.DELIVER))
+                        ? List.of()
+                        : stages.deliverer().due();
+                writer.writeDelivery();
             }
         });
     }
@@ -143,13 +156,17 @@ final class Cycle {
         Survey fresh = stages.surveys().get();
         // Asked after the survey: should this replica freeze from here on, its writes lose their compare-and-set.
         lease.require();
+        if (survey == null) {
+            writer.stored().values().forEach(entry -> background.note(entry.result()));
+        }
         account.record(CaptureWatch.job(fresh));
         Map<TableConfig, Capturer.Captured> captured = stages.capturer().captureAll(due, fresh, clock);
         stages.registry().update(lease.holder());
         tableNames = books.tableNames();
+        plans = fresh.plans(config.tables());
         scope = new Detector.Scope(
                 fresh.source(),
-                new RuleLint(config.tables(), fresh.plans(config.tables())),
+                new RuleLint(config.tables(), plans),
                 fresh.server().minLsn());
         survey = fresh;
         background.wake();
@@ -207,13 +224,24 @@ final class Cycle {
     }
 
     private void deliver() {
+        Map<TableName, Lsn> newestChange = new HashMap<>();
+        plans.forEach((name, plan) -> {
+            if (!isStalled(Task.of(Stage.CAPTURE, name)) && !isStalled(Task.of(Stage.SHIP, name))) {
+                Lsn newest = plan.table().instances().stream()
+                        .flatMap(instance -> Stream.ofNullable(instance.newest()))
+                        .reduce(Lsn.ZERO, Lsn::max);
+                // What was captured after the survey's max LSN is the next cycle's.
+                newestChange.put(
+                        name, newest.min(requireNonNull(survey).server().maxLsn()));
+            }
+        });
         account.attempt(
                 Task.of(Stage.DELIVER),
-                () -> stages.deliverer()
-                        .deliverAll(rule -> background.takes(rule)
-                                || account.find(Task.of(rule))
-                                        .filter(StageResult::isStalledRule)
-                                        .isPresent()));
+                () -> stages.deliverer().deliverAll(new Outlook(rule -> isStalled(Task.of(rule)), newestChange)));
+    }
+
+    private boolean isStalled(Task task) {
+        return account.find(task).filter(StageResult::isStalled).isPresent();
     }
 
     private boolean isDue(TableConfig table) {

@@ -14,6 +14,7 @@ import moverwatch.config.Secret;
 import moverwatch.confirm.Confirmer;
 import moverwatch.db.Database;
 import moverwatch.deliver.Brake;
+import moverwatch.deliver.BulkChanges;
 import moverwatch.deliver.Deliverer;
 import moverwatch.deliver.WaitingEvents;
 import moverwatch.detect.Detector;
@@ -143,7 +144,8 @@ public record Wiring(
 
     public Deliverer deliverer(Config config) {
         var deliveries = new Deliveries(database);
-        var brake = new Brake(config, deliveries, shipments(), progress(), clock);
+        var brake = new Brake(
+                config, deliveries, new BulkChanges(config, tables(), shipments(), progress(), deliveries), clock);
         return new Deliverer(config, deliveries, installation(), brake, waitingEvents(), counters, clock, random);
     }
 

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import moverwatch.base.Text;
 import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
@@ -15,8 +16,9 @@ import org.jdbi.v3.core.statement.SqlStatement;
 /** Events on their way to the inbox. */
 public final class Deliveries {
     private static final String DUE = "(State = 'pending' OR (State = 'failed' AND RetryAt <= :now))";
+    private static final String OUTSIDE = "(CommitLsn < :exceptFrom OR CommitLsn > :exceptTo)";
     private static final String IN_RANGE = DUE
-            + " AND EventType = :eventType AND EventId BETWEEN :firstId AND :lastId AND CommitLsn < :before"
+            + " AND EventType = :eventType AND EventId BETWEEN :firstId AND :lastId AND " + OUTSIDE
             + " AND CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END = :released";
 
     /** An event that is due, how often the inbox has rejected it, and the length of its JSON. */
@@ -37,15 +39,16 @@ public final class Deliveries {
         this.database = database;
     }
 
-    /** For each event type, as far as their changes were committed before an LSN. */
-    public List<DueEvents> due(Lsn before, Instant now) {
+    /** For each event type, without those of some commits. */
+    public List<DueEvents> due(LsnRange except, Instant now) {
         return database.with(handle -> handle.createQuery("""
             SELECT EventType, Released, MIN(EventId) AS FirstId, MAX(EventId) AS LastId, COUNT(*) AS Size,
-                CAST(:before AS varbinary(10)) AS Before
+                CAST(:exceptFrom AS varbinary(10)) AS ExceptFrom, CAST(:exceptTo AS varbinary(10)) AS ExceptTo
             FROM (SELECT EventType, EventId, CASE WHEN DecisionId IS NULL THEN 0 ELSE 1 END AS Released
-                  FROM dbo.ChangeStreaming_Events WHERE %s AND CommitLsn < :before) due
-            GROUP BY EventType, Released ORDER BY EventType, Released""".formatted(DUE))
-                .bind("before", before)
+                  FROM dbo.ChangeStreaming_Events WHERE %s AND %s) due
+            GROUP BY EventType, Released ORDER BY EventType, Released""".formatted(DUE, OUTSIDE))
+                .bind("exceptFrom", except.from())
+                .bind("exceptTo", except.to())
                 .bind("now", now)
                 .map(ConstructorMapper.of(DueEvents.class))
                 .list());
@@ -152,7 +155,8 @@ public final class Deliveries {
                 .bind("released", events.released() ? 1 : 0)
                 .bind("firstId", events.firstId())
                 .bind("lastId", events.lastId())
-                .bind("before", events.before())
+                .bind("exceptFrom", events.except().from())
+                .bind("exceptTo", events.except().to())
                 .bind("now", now);
     }
 }

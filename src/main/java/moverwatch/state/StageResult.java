@@ -35,12 +35,10 @@ public record StageResult(Task task, Status status, List<Warning> warnings) {
         return new StageResult(task, status, List.copyOf(warnings));
     }
 
-    /** Whether this is a rule that will judge nothing more until someone acts, so that nobody should wait for it. */
-    public boolean isStalledRule() {
-        return task.stage() == Stage.DETECT
-                && (status.waitsOn(Status.Reason.TABLE)
-                        || status.blockedBy()
-                                .filter(problem -> !problem.isPassing())
-                                .isPresent());
+    /** Whether it gets no further until someone acts. A rule that timed out goes on by itself, with less at once. */
+    public boolean isStalled() {
+        return status.blockedBy()
+                .filter(problem -> !problem.isPassing() && problem.code() != Code.RULE_TIMEOUT)
+                .isPresent();
     }
 }

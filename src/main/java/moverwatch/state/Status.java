@@ -41,6 +41,8 @@ public sealed interface Status {
         RETRY,
         /** Log Analytics does not show a shipment whole yet. */
         WORKSPACE,
+        /** A rule's query that runs in the background. */
+        QUERY,
         /** A rule has yet to judge shipped changes. */
         RULE,
         /** {@code moverwatch resume}. */

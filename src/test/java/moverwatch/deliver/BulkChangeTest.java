@@ -78,6 +78,53 @@ class BulkChangeTest extends OnSite {
     }
 
     @OnEveryTarget
+    void whenAnotherRuleTimesOut() throws Exception {
+        startWithTwoTables(90, 500);
+        job.answerQueries(query -> Optional.of(Reply.empty(504)).filter(reply -> query.contains("// contracts")));
+        moveAll();
+
+        job.cycle();
+        job.cycle();
+
+        job.answerWith(job.azure::handle);
+        assertHeldWhole(590);
+    }
+
+    @OnEveryTarget
+    void whenAnotherTableCannotBeCutIntoShipments() throws Exception {
+        startWithTwoTables(90, 500);
+        String contracts = instances().stream()
+                .filter(name -> name.startsWith("moverwatch_"))
+                .findFirst()
+                .orElseThrow();
+        tap().beforePreparing(sql -> {
+            if (sql.contains("AS Taken") && sql.contains(contracts)) {
+                throw new SQLException("Lock request time out period exceeded.", "S0001", 1222);
+            }
+        });
+        moveAll();
+
+        assertThat(job.cycle().codes()).contains(Code.SQL_UNAVAILABLE);
+
+        job.connectThrough(target.dataSource());
+        assertHeldWhole(590);
+    }
+
+    @OnEveryTarget
+    void butLaterMoversDoNotWaitForIt() throws Exception {
+        startWithTwoTables(1, 500);
+        job.answerQueries(query -> Optional.of(Reply.empty(503)).filter(reply -> query.contains("// contracts")));
+        moveAll();
+        job.cycle();
+
+        job.move(2, "Legal")
+                .sql("UPDATE dbo.Contract SET Department = 'HR' WHERE PersonID = 1000")
+                .cycle();
+
+        assertThat(job.inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
     void whenTheQueryIsRefusedAfterItsFirstPage() throws Exception {
         insert("Person", 200);
         job.configure(Job.PERSON + SETTINGS).start().faults.resultLimits(60, 64_000_000);

@@ -62,7 +62,7 @@ class DeliveryContractTest extends OnSite {
 
     private List<Problem> deliver() {
         statements.clear();
-        return job.wiring().deliverer(job.config()).deliverAll(rule -> true).stream()
+        return job.wiring().deliverer(job.config()).deliverAll(new Outlook(rule -> true, Map.of())).stream()
                 .flatMap(result -> result.status().blockedBy().stream())
                 .toList();
     }

@@ -77,6 +77,21 @@ class AccountTest extends OnSandbox {
     }
 
     @Test
+    void aRuleInTheBackgroundStaysBlockedWhileItIsTriedAgain() throws Exception {
+        job.write("rules/department-change.kql", "Changes | wher true");
+        configure("\"interval\": \"1s\", \"rules\": [{\"name\": \"department-change\", \"shadow\": true}]")
+                .cycle();
+        Instant first = stored(RULE).since();
+        pass(Duration.ofHours(1));
+        job.workOn(neverStarted -> {});
+
+        assertThat(job.cycle().isComplete()).isFalse();
+
+        assertThat(job.attention()).containsExactly("Rule department-change: blocked RULE_INVALID");
+        assertThat(stored(RULE).since()).isEqualTo(first);
+    }
+
+    @Test
     void whatHasLeftTheConfigLeavesTheAccount() throws Exception {
         configure("\"rules\": []").run();
 

@@ -132,10 +132,9 @@ class NoDelayTest extends OnSandbox {
     void aLiveRuleThatTimesOutJudgesLessAtOnceUntilItHasCaughtUp() throws Exception {
         addRule("\"eventType\": \"Person Leaver\"");
         timeOutIf(query -> true);
-        Daemon daemon = replica("a").daemon();
         for (int person = 1; person <= 5; person++) {
             move(person, "Elsewhere");
-            daemon.runOnce();
+            job.cycle();
         }
         assertThat(inboxWhenSlow)
                 .as("only the first time-out comes before a delivery")
@@ -143,8 +142,8 @@ class NoDelayTest extends OnSandbox {
 
         // No more than one shipment fits into the time.
         timeOutIf(query -> query.matches("(?s).*ShipmentId in \\(\"\\w+\", \"\\w+\".*"));
-        daemon.runOnce();
-        daemon.runOnce();
+        job.cycle();
+        job.cycle();
 
         assertThat(job.inbox()).hasSize(10);
         assertThat(job.attention()).isEmpty();

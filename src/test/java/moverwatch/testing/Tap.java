@@ -38,6 +38,18 @@ public final class Tap {
         void run() throws SQLException;
     }
 
+    /** Likewise, given a statement's text. */
+    @FunctionalInterface
+    public interface OnStatement {
+        void see(String sql) throws SQLException;
+    }
+
+    private OnStatement onStatement = sql -> {};
+
+    public void beforePreparing(OnStatement action) {
+        onStatement = action;
+    }
+
     public Tap(DataSource real) {
         this.real = real;
     }
@@ -81,6 +93,7 @@ public final class Tap {
                 return result;
             }
             String sql = (String) arguments[0];
+            onStatement.see(sql);
             if (reading.get()) {
                 interruptions.add(sql);
             }

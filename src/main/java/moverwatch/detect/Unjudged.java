@@ -19,7 +19,7 @@ import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipment;
 
 /** One rule's way through the shipments that it has yet to judge. It only plans; {@link Detector} runs the queries. */
-final class Backlog {
+final class Unjudged {
     /** The query names each of them. */
     private static final int SHIPMENTS_AT_ONCE = 500;
 
@@ -47,7 +47,7 @@ final class Backlog {
      * @param shipped the lowest checkpoint of the rule's tables, which was read before {@code shipments}
      * @param shipments in LSN order, from the lowest position on
      */
-    Backlog(Collection<Positions.Position> positions, Lsn shipped, List<Shipment> shipments) {
+    Unjudged(Collection<Positions.Position> positions, Lsn shipped, List<Shipment> shipments) {
         rule = positions.iterator().next().ruleName();
         positions.forEach(position -> stored.put(position.tableId(), position.progressLsn()));
         reached.putAll(stored);
