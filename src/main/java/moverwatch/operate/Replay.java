@@ -160,15 +160,12 @@ public final class Replay {
     }
 
     private void judge(RuleConfig rule, String source, TrackedTable table) {
-        // A rule that reads more than the replayed records could misjudge what lies beyond its progress. The daemon
-        // gets there.
-        Lsn limit = rule.tables().size() == 1 && rule.lookback().isZero()
-                ? Lsn.MAX
-                : wiring.progress()
-                        .positions()
-                        .find(rule.name(), table.id())
-                        .map(Positions.Position::progressLsn)
-                        .orElse(Lsn.ZERO);
+        // What lies beyond a rule's progress is the daemon's: only there does the brake know what is still to come.
+        Lsn limit = wiring.progress()
+                .positions()
+                .find(rule.name(), table.id())
+                .map(Positions.Position::progressLsn)
+                .orElse(rule.tables().size() == 1 && rule.lookback().isZero() ? table.checkpoint() : Lsn.ZERO);
         for (Shipment shipment : List.copyOf(log.byStart.values())) {
             var range =
                     new LsnRange(shipment.range().from(), shipment.range().to().min(limit));

@@ -21,6 +21,22 @@ class ReplayTest {
             | summarize Moves = count() by ChangeId, Subject = RowKey | where Moves == 1""";
 
     @Test
+    void whatTheDaemonHasYetToJudgeIsLeftToIt(@TempDir Path dir) throws Exception {
+        try (var target = new SandboxTarget()) {
+            Job job = new Job(target, dir).configure(Job.PERSON).start();
+            job.move(2, "Legal").run().move(4, "Legal");
+            target.awaitCapture();
+
+            Replay.Result result = new Replay(job.wiring(), job.config())
+                    .run(job.config().tables().get(0), Bounds.parse(null, null), true);
+
+            assertThat(result.changes()).isEqualTo(2);
+            assertThat(job.inbox()).containsExactly(2);
+            assertThat(job.run().inbox()).containsExactly(2, 4);
+        }
+    }
+
+    @Test
     void aQueryThatMissesPartOfTheLookbackInventsNoMover(@TempDir Path dir) throws Exception {
         try (var target = new SandboxTarget();
                 var log = new CapturedLog()) {
