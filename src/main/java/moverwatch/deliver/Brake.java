@@ -30,17 +30,26 @@ public record Brake(Config config, Deliveries deliveries, BulkChanges bulkChange
                 .filter(due -> !due.released() && due.eventType().equalsIgnoreCase(found.eventType()))
                 .max(comparing(due -> due.eventType().equals(found.eventType())))
                 .orElse(null);
-        if (whole == null || earlier + whole.size() <= config.maxEventsPerHour()) {
-            return Optional.ofNullable(whole);
+        if (whole == null) {
+            return Optional.empty();
+        }
+        Optional<String> why = earlier + whole.size() > config.maxEventsPerHour()
+                ? Optional.of("with the " + earlier + " of the last hour they would pass maxEventsPerHour ("
+                        + config.maxEventsPerHour() + ")")
+                : bulkChanges
+                        .abandonedBy(whole, clock.now())
+                        .map(rule -> "rule " + rule
+                                + " was changed or removed when it had judged only part of a large change");
+        if (why.isEmpty()) {
+            return Optional.of(whole);
         }
         int held = deliveries.hold(whole, clock.now());
         Log.error(
                 new Problem(
                         Code.BRAKE_ON,
-                        "The brake holds " + Text.count(held, "event") + " of type '" + whole.eventType()
-                                + "': with the " + earlier
-                                + " of the last hour they would pass maxEventsPerHour (" + config.maxEventsPerHour()
-                                + "). Shipping goes on. See `moverwatch events list`, then `events release` or `events discard`."));
+                        "The brake holds " + Text.count(held, "event") + " of type '" + whole.eventType() + "': "
+                                + why.get()
+                                + ". Shipping goes on. See `moverwatch events list`, then `events release` or `events discard`."));
         return Optional.empty();
     }
 }

@@ -36,9 +36,7 @@ public record BulkChanges(
 
     /** {@code room} is how many more events the brake would let through beside these */
     LsnRange unfinished(DueEvents found, long room, Outlook outlook, Instant now) {
-        List<RuleConfig> rules = config.rules().stream()
-                .filter(rule -> !rule.shadow() && rule.eventType().equalsIgnoreCase(found.eventType()))
-                .toList();
+        List<RuleConfig> rules = liveRules(found);
         // Checkpoints first: every shipment below one that we have seen is then sure to be in the list.
         List<TrackedTable> tracked = tables.all();
         Positions positions = progress.positions();
@@ -80,6 +78,25 @@ public record BulkChanges(
                 .filter(batch -> batch.changes() > Math.max(0, room))
                 .map(Batch::range)
                 .reduce(LsnRange.NONE, LsnRange::span);
+    }
+
+    /** A rule that left between two pages of a result, so that nobody will say how large its change was. */
+    Optional<String> abandonedBy(DueEvents events, Instant now) {
+        return deliveries.newest(events, now).stream()
+                .filter(event ->
+                        liveRules(events).stream().noneMatch(rule -> rule.name().equalsIgnoreCase(event.ruleName())))
+                .filter(event -> progress.positions()
+                        .furthest(event.ruleName())
+                        .filter(event.commitLsn()::isAfter)
+                        .isPresent())
+                .map(Deliveries.Newest::ruleName)
+                .findFirst();
+    }
+
+    private List<RuleConfig> liveRules(DueEvents events) {
+        return config.rules().stream()
+                .filter(rule -> !rule.shadow() && rule.eventType().equalsIgnoreCase(events.eventType()))
+                .toList();
     }
 
     private static Optional<LsnRange> unshipped(

@@ -79,4 +79,12 @@ public record Positions(List<Position> all) {
     private static Lsn lowest(Stream<Position> positions) {
         return positions.map(Position::progressLsn).reduce(Lsn.MAX, Lsn::min);
     }
+
+    /** The furthest that a rule has got in any table, also if it has left. */
+    public Optional<Lsn> furthest(String rule) {
+        return all.stream()
+                .filter(position -> position.isOf(rule))
+                .map(Position::progressLsn)
+                .reduce(Lsn::max);
+    }
 }

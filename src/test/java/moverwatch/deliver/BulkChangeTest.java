@@ -126,6 +126,23 @@ class BulkChangeTest extends OnSite {
 
     @OnEveryTarget
     void whenTheQueryIsRefusedAfterItsFirstPage() throws Exception {
+        storeOnePage();
+
+        job.answerWith(job.azure::handle);
+
+        assertHeldWhole(200);
+    }
+
+    @OnEveryTarget
+    void whenItsRuleIsRemovedAfterTheFirstPage() throws Exception {
+        storeOnePage();
+
+        job.configure(Job.PERSON + SETTINGS + ", \"rules\": []").cycle();
+
+        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.HELD, 20L));
+    }
+
+    private void storeOnePage() throws Exception {
         insert("Person", 200);
         job.configure(Job.PERSON + SETTINGS).start().faults.resultLimits(60, 64_000_000);
         job.answerQueries(
@@ -135,9 +152,7 @@ class BulkChangeTest extends OnSite {
         job.cycle();
         job.cycle();
 
-        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.PENDING, 50L));
-        job.answerWith(job.azure::handle);
-        assertHeldWhole(200);
+        assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.PENDING, 20L));
     }
 
     @OnEveryTarget
