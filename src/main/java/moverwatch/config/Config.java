@@ -28,8 +28,8 @@ public record Config(
                 .toList();
     }
 
-    /** The waits before a shipment is sent again. */
+    /** The waits before a shipment is sent again. The longest, eight hours by default, is well inside CDC's retention. */
     public Backoff resends() {
-        return new Backoff(resendAfter, resendAfter.multipliedBy(1 << 16));
+        return new Backoff(resendAfter, resendAfter.multipliedBy(32));
     }
 }

@@ -74,6 +74,21 @@ class BrokenUploadTest extends OnSite {
     }
 
     @OnEveryTarget
+    void theWaitNeverOutlastsEightHours() throws Exception {
+        moveMany(2500);
+        refuseAllButFirstCalls();
+        for (int attempt = 0; attempt < 14; attempt++) {
+            pass(Duration.ofHours(8));
+            job.cycle();
+        }
+        job.answerWith(job.azure::handle);
+
+        pass(Duration.ofHours(8));
+
+        assertThat(job.run().attention()).isEmpty();
+    }
+
+    @OnEveryTarget
     void anOutageThatCostsNothingIsNotWaitedOutForLonger() throws Exception {
         job.start().answerWith(request -> Reply.empty(503));
         job.move(2, "Legal").cycle();
