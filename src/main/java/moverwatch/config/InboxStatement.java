@@ -61,6 +61,7 @@ final class InboxStatement {
 
     Optional<Fault> fault() {
         Set<String> seen = new HashSet<>();
+        int transactions = 0;
         boolean written = false;
         boolean scratch = false;
         boolean inSelect = false;
@@ -76,8 +77,11 @@ final class InboxStatement {
             if (word.equals("WHILE") || word.equals("GOTO")) {
                 return at(i, word + " could insert more than one row." + ONE);
             }
-            if (word.equals("COMMIT") && !seen.contains("BEGIN TRAN")) {
-                return at(i, "COMMIT would end the transaction before the row is counted. Leave it out.");
+            if (word.equals("BEGIN") && word(i + 1).startsWith("TRAN")) {
+                transactions++;
+            }
+            if (word.equals("ROLLBACK") || (word.equals("COMMIT") && --transactions < 0)) {
+                return at(i, word + " would end the transaction before the row is counted. Leave it out.");
             }
             if (call
                     && (word(i + 1).equals("(")
@@ -99,7 +103,7 @@ final class InboxStatement {
             }
             inSelect = word.equals("SELECT")
                     || (inSelect && !insert && !other && !word.equals("OUTPUT") && !word.equals("FETCH"));
-            seen.add(word.equals("BEGIN") && word(i + 1).startsWith("TRAN") ? "BEGIN TRAN" : word);
+            seen.add(word);
         }
         return written ? Optional.empty() : at(0, "the statement has no INSERT. It must insert the inbox row.");
     }

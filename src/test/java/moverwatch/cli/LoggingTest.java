@@ -47,6 +47,7 @@ class LoggingTest {
         Map<String, String> real = terminal.sandbox.environment();
         terminal.variables.putAll(real);
         terminal.configure(Job.PERSON);
+        Files.writeString(dir.resolve("inbox.sql"), "#built-in inbox.sql");
 
         assertThat(log.text())
                 .doesNotContain("hush", real.get("MOVERWATCH_SQL_PASSWORD"), real.get("AZURE_CLIENT_SECRET"));
@@ -69,13 +70,13 @@ class LoggingTest {
     void aConversionErrorShowsItsNumberAndNotTheValue() throws IOException {
         Files.writeString(
                 dir.resolve("bad.sql"),
-                "UPDATE dbo.Person SET ManagerPersonID = CAST(:eventJson AS int), Title = 'hush' WHERE PersonID = :subject");
+                "INSERT INTO dbo.Person (PersonID, ManagerPersonID, Title) VALUES (:subject, CAST(:eventJson AS int), 'hush')");
         terminal.configure(Job.PERSON + ", \"inbox\": {\"statement\": \"bad.sql\"}");
         terminal.sql("UPDATE dbo.Person SET Department = 'hush' WHERE PersonID = 4");
 
         terminal.attempt("run", "--once");
 
-        assertThat(log.text()).containsPattern("SQL failed with error 245 after \\d+ ms: UPDATE dbo.Person");
+        assertThat(log.text()).containsPattern("SQL failed with error 245 after \\d+ ms: INSERT INTO dbo.Person");
     }
 
     @ParameterizedTest

@@ -42,6 +42,8 @@ class InboxStatementTest {
                 "INSERT @t VALUES (1)~IF 1 = 0 ROW",
                 "~WHILE @n < 2 ROW",
                 "ROW~COMMIT",
+                "BEGIN TRAN; ROW; COMMIT~COMMIT",
+                "ROW~IF @@ROWCOUNT = 1 ROLLBACK",
                 "~EXEC ('ROW; ROW')",
                 "~EXEC sys.sp_executesql N'ROW'",
                 "-- ROW~SELECT :subject, :eventJson"
