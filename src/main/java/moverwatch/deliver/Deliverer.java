@@ -59,6 +59,10 @@ public record Deliverer(
                 outage = Optional.of(locked.asOutage());
             }
         }
+        if (!rejections.isEmpty()) {
+            // Their type may have been corrected while they were held or paused.
+            deliveries.retype(config.rules(), clock.now());
+        }
         Problem.throwIfPresent(outage);
         return waiting
                 .results(

@@ -145,8 +145,13 @@ public final class Deliveries {
                 "UPDATE dbo.ChangeStreaming_Events SET RetryAt = ? WHERE State = 'failed' AND RetryAt IS NOT NULL",
                 now));
         if (rejected > 0) {
-            rules.stream().filter(rule -> !rule.shadow()).forEach(rule -> new Retyping(database, rule, now).run());
+            retype(rules, now);
         }
+    }
+
+    /** Gives failed events the present event type of their rule. */
+    public void retype(List<RuleConfig> rules, Instant now) {
+        rules.stream().filter(rule -> !rule.shadow()).forEach(rule -> new Retyping(database, rule, now).run());
     }
 
     private static <S extends SqlStatement<S>> S bind(S statement, DueEvents events, Instant now) {
