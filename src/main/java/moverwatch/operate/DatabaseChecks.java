@@ -56,7 +56,11 @@ record DatabaseChecks(
         Optional<List<String>> missing = list.attempt(
                 "our objects",
                 installer::missing,
-                names -> names.isEmpty() ? "Installed." : "The first cycle installs what is missing.");
+                names -> names.isEmpty()
+                        ? "Installed."
+                        : installer.isOutdated()
+                                ? "The first cycle upgrades them, and there is no way back. Unless it runs as db_owner, run `setup-sql` again first."
+                                : "The first cycle installs what is missing.");
         boolean installed = missing.filter(List::isEmpty).isPresent();
         if (installed) {
             list.attempt(

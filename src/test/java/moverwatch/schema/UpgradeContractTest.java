@@ -220,7 +220,7 @@ class UpgradeContractTest {
         assertThat(checks(target)).containsEntry("table dbo.Person", "ok");
 
         target.execute("DELETE FROM dbo.ChangeStreaming_Shipments; DELETE FROM dbo.ChangeStreaming_Tables");
-        assertThat(command(target, 2, "check")).contains("START_AT_NEEDED");
+        assertThat(command(target, 2, "check")).contains("START_AT_NEEDED", "there is no way back");
     }
 
     @OnEveryTarget
