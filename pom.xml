@@ -287,6 +287,7 @@
         <configuration>
           <!-- A zone and a locale in which code that leans on the JVM's defaults goes wrong. -->
           <argLine>-Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>
