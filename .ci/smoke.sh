@@ -80,8 +80,8 @@ smoke() {
   sql "SELECT EventJsonData FROM dbo.BusinessRequestFlowEventInbox WHERE PersonID = 5000" | grep Legal >/dev/null ||
     fail "the mover is not in the inbox"
   ! grep -v '^{.*}$' "$work/daemon.log" || fail "the log has lines that are not JSON"
-  # moverwatch_problem has no series while all is well.
-  grep -oE 'moverwatch_[a-z_]+' k8s/monitoring/alerts.yaml | grep -vx moverwatch_problem | while read -r metric; do
+  # These two have no series while all is well. The alert stories cover them.
+  grep -oE 'moverwatch_[a-z_]+' k8s/monitoring/alerts.yaml | grep -vx -e moverwatch_problem -e moverwatch_blocked | while read -r metric; do
     grep -q "^${metric}[ {]" "$work/metrics" || fail "an alert uses $metric, which the daemon does not export"
   done
   echo "The demo ran, and the daemon raised a mover."
