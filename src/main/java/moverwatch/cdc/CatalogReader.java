@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the {@link Catalog}, in the same few round trips for any number of tables. */
 record CatalogReader(Database database, ServerClock clock) {
-    private static final String TABLES =
-            "SELECT object_id, SCHEMA_NAME(schema_id) AS schema_name, name FROM sys.tables";
+    /** Names are cast, because not every server sends sysname as Unicode. */
+    private static final String TABLES = """
+            SELECT object_id, CAST(SCHEMA_NAME(schema_id) AS nvarchar(128)) AS schema_name, CAST(name AS nvarchar(128)) AS name
+            FROM sys.tables""";
 
     /** 240 is the system type of every CLR type. */
     private static final String COLUMNS = """
-            SELECT c.object_id, c.name, c.column_id, c.is_computed, c.is_column_set, k.key_ordinal,
+            SELECT c.object_id, CAST(c.name AS nvarchar(128)) AS name, c.column_id, c.is_computed, c.is_column_set, k.key_ordinal,
                    TYPE_NAME(CASE c.system_type_id WHEN 240 THEN c.user_type_id ELSE c.system_type_id END) AS type_name
             FROM sys.columns c
             LEFT JOIN (sys.indexes p JOIN sys.index_columns k
@@ -42,14 +44,15 @@ record CatalogReader(Database database, ServerClock clock) {
             WHERE c.object_id IN (%s) ORDER BY c.column_id""";
 
     private static final String INSTANCES = """
-            SELECT i.object_id, i.source_object_id, i.capture_instance, i.create_date, i.start_lsn, m.tran_end_time,
+            SELECT i.object_id, i.source_object_id, CAST(i.capture_instance AS nvarchar(128)) AS capture_instance,
+                   i.create_date, i.start_lsn, m.tran_end_time,
                    HAS_PERMS_BY_NAME(N'cdc.' + QUOTENAME(i.capture_instance + N'_CT'), N'OBJECT', N'SELECT') AS readable
             FROM cdc.change_tables i
             LEFT JOIN cdc.lsn_time_mapping m ON m.start_lsn = i.start_lsn
             WHERE i.source_object_id IN (%s) ORDER BY i.create_date, i.capture_instance""";
 
     private static final String CAPTURED_COLUMNS = """
-            SELECT c.object_id, c.column_id, c.column_name, c.column_ordinal
+            SELECT c.object_id, c.column_id, CAST(c.column_name AS nvarchar(128)) AS column_name, c.column_ordinal
             FROM cdc.captured_columns c JOIN cdc.change_tables i ON i.object_id = c.object_id
             WHERE i.source_object_id IN (%s)""";
 
