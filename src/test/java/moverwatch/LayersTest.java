@@ -22,13 +22,13 @@ class LayersTest {
             List.of("cli"),
             List.of("operate"),
             List.of("run"),
-            List.of("capture", "ship", "confirm", "detect", "deliver"),
-            List.of("record"),
+            List.of("capture", "reconcile", "ship", "confirm", "detect", "deliver"),
+            List.of("record", "baseline"),
             List.of("state"),
             List.of("cdc", "workspace"),
             List.of("schema"),
             List.of("db"),
-            List.of("change", "config"),
+            List.of("change", "config", "spill"),
             List.of("base"));
 
     private static final JavaClasses CLASSES = new ClassFileImporter()

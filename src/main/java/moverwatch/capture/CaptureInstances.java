@@ -16,13 +16,14 @@ import moverwatch.cdc.SourceTable;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.schema.SetupScript;
+import moverwatch.state.Installation;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipments;
 import moverwatch.state.StageResult;
 import moverwatch.state.TrackedTable;
 
 /** Keeps a table's capture instances in step with the config. Someone else's is used, but never dropped. */
-record CaptureInstances(Config config, Cdc cdc, Shipments shipments, RuleProgress progress) {
+record CaptureInstances(Config config, Cdc cdc, Installation installation, Shipments shipments, RuleProgress progress) {
 
     /** Makes an instance with the listed columns if there is none, and returns the plan as it then stands. */
     CapturePlan provide(CapturePlan plan, Survey survey, List<StageResult.Warning> warnings) {
@@ -47,6 +48,7 @@ record CaptureInstances(Config config, Cdc cdc, Shipments shipments, RuleProgres
                             + " The new columns are captured once the rules have judged all of the older instance."));
             return plan;
         }
+        installation.requireNoMaintenance();
         cdc.enable(plan);
         Log.info("Enabled CDC on " + plan.name() + " for "
                 + Text.clip(plan.wanted().stream().map(SourceTable.Column::name).collect(joining(", ")), 300) + ".");
@@ -80,7 +82,11 @@ record CaptureInstances(Config config, Cdc cdc, Shipments shipments, RuleProgres
                             + spare(plan, survey)
                                     .map(old -> SetupScript.disable(plan.name(), old.name()) + " ")
                                     .orElse("")
-                            + SetupScript.enable(plan.config()));
+                            + SetupScript.enable(plan.config())
+                            // It goes with the others when CDC is turned off.
+                            + (plan.table().instances().isEmpty()
+                                    ? " " + SetupScript.enable(SetupScript.HEARTBEAT)
+                                    : ""));
         }
     }
 

@@ -1,9 +1,12 @@
 package moverwatch.capture;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -13,14 +16,20 @@ import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.change.Lsn;
 import moverwatch.config.TableName;
+import moverwatch.state.Baseline;
+import moverwatch.state.Gap;
 import moverwatch.state.Shipment;
 import moverwatch.state.TrackedTable;
 import org.jspecify.annotations.Nullable;
 
 /** Whether CDC still holds everything after a table's checkpoint, and if not, the facts. */
-record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
-    /** A stretch of a table's history that CDC cannot supply. */
-    record Gap(Code code, TableName table, String facts) {
+record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, boolean hasBaseline) {
+    /**
+     * A stretch of a table's history that CDC cannot supply.
+     *
+     * @param bridgeable whether the baseline can make up for it
+     */
+    record Breach(Code code, TableName table, String facts, boolean bridgeable) {
         Problem problem() {
             return new Problem(
                     code,
@@ -29,20 +38,43 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
         }
     }
 
-    void requireWhole() {
-        Problem.throwIfPresent(breach().map(Gap::problem));
+    /** The gap as a baseline can bridge it. It has no end until the capture job gets to the instance after it. */
+    Optional<Gap> toBridge(Baseline baseline) {
+        return breach().filter(breach -> breach.bridgeable() && breach.code() == Code.GAP)
+                .flatMap(breach -> resumption(baseline)
+                        .map(next -> new Gap(
+                                server,
+                                plan,
+                                table,
+                                requireNonNull(next.start()).previous(),
+                                Objects.requireNonNullElse(next.startTime(), next.created()),
+                                breach.problem())));
+    }
+
+    /** The first instance after the gap that has the baseline's columns. */
+    private Optional<CaptureInstance> resumption(Baseline baseline) {
+        return plan.table().instances().stream()
+                .filter(instance -> instance.start() != null
+                        && instance.start().isAfter(table.checkpoint().next()))
+                .filter(instance -> plan.wanted().stream()
+                        .filter(column -> column.keyOrdinal() > 0
+                                || Objects.equals(
+                                        baseline.columnIds().get(column.name().toLowerCase(Locale.ROOT)), column.id()))
+                        .allMatch(column -> plan.captures(column, requireNonNull(instance.start()))))
+                .min(comparing(instance -> requireNonNull(instance.start())));
     }
 
     /** The first of these that has to be sent again and cannot be. */
-    Optional<Gap> lostAmong(List<Shipment> unconfirmed) {
+    Optional<Breach> lostAmong(List<Shipment> unconfirmed) {
         return unconfirmed.stream()
-                .filter(Shipment::needsSending)
+                .filter(shipment -> shipment.needsSending()
+                        && !(hasBaseline && shipment.range().to().isAfter(table.checkpoint())))
                 .flatMap(shipment -> lost(shipment).stream())
                 .findFirst();
     }
 
-    /** What keeps the table from being read on, until an operator accepts it. */
-    Optional<Gap> breach() {
+    /** What keeps the table from being read on, until it is bridged or an operator accepts it. */
+    Optional<Breach> breach() {
         return restore()
                 .or(this::gap)
                 .or(this::replacedTable)
@@ -50,7 +82,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                 .or(this::uncapturedColumn);
     }
 
-    Optional<Gap> restore() {
+    Optional<Breach> restore() {
         String fork = table.identity().recoveryFork();
         if (fork != null && server.recoveryFork() != null && !fork.equalsIgnoreCase(server.recoveryFork())) {
             return restored("its recovery fork changed from " + fork + " to " + server.recoveryFork());
@@ -68,16 +100,28 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                         .noneMatch(instance -> table.checkpoint().next().equals(instance.start()));
     }
 
-    private Optional<Gap> restored(String evidence) {
+    /** Whether the checkpoint belongs to another log than CDC's, as after an import. */
+    boolean isInAnotherLog() {
+        Instant checkpointTime = table.checkpointTime();
+        return checkpointTime != null
+                && plan.earliest()
+                        .filter(earliest -> earliest.covers(table.checkpoint())
+                                && earliest.created().isAfter(checkpointTime))
+                        .isPresent();
+    }
+
+    /** An old instance that ends before the checkpoint holds changes which the baseline already has. */
+    private Optional<Breach> restored(String evidence) {
         return stop(
                 Code.DATABASE_RESTORED,
+                !isAheadOfLog() || isInAnotherLog(),
                 "The database was restored: " + evidence + ", and the checkpoint of " + plan.name() + " is "
                         + checkpoint()
                         + ". Changes and inbox rows from after the restore point are"
                         + " gone, and reviews that they started may run again.");
     }
 
-    Optional<Gap> gap() {
+    Optional<Breach> gap() {
         if (!table.started() || plan.instanceAt(table.checkpoint().next()).isPresent()) {
             return Optional.empty();
         }
@@ -87,6 +131,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                 || (checkpointTime != null && earliest.get().created().isAfter(checkpointTime));
         return stop(
                 Code.GAP,
+                true,
                 "Changes of " + plan.name() + " after " + checkpoint() + " and before "
                         + resumption()
                         + " may be lost: "
@@ -95,8 +140,8 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
     }
 
     /** A shipment that the workspace has not shown whole, and that CDC can no longer supply. */
-    Optional<Gap> lost(Shipment shipment) {
-        if (plan.instanceAt(shipment.range().from()).isPresent()) {
+    Optional<Breach> lost(Shipment shipment) {
+        if (shipment.canBeSent(plan)) {
             return Optional.empty();
         }
         // Until a shipment has been read whole, only a time before its first commit is known.
@@ -106,34 +151,37 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                         + shipment.contents().lastCommit();
         return stop(
                 Code.GAP,
+                false,
                 "The workspace has not shown all of shipment " + shipment.id() + " of " + plan.name() + ", "
                         + shipment.range()
                         + " (committed " + period + "), and CDC now starts at " + resumption()
                         + ", so it cannot be sent again. The table's rules wait there.");
     }
 
-    private Optional<Gap> replacedTable() {
+    private Optional<Breach> replacedTable() {
         if (!table.started() || table.identity().objectId() == plan.table().objectId()) {
             return Optional.empty();
         }
         return stop(
                 Code.GAP,
+                false,
                 "Another table has taken the name " + plan.name() + ", so changes of the old one after " + checkpoint()
                         + " may be lost.");
     }
 
     /** Someone else's instance can cover the checkpoint after ours was dropped, and lack what ours had. */
-    private Optional<Gap> uncapturedColumn() {
+    private Optional<Breach> uncapturedColumn() {
         return plan.wanted().stream()
                 .filter(column -> table.started()
                         && table.identity()
                                 .column(column.name())
-                                .filter(TrackedTable.Column::captured)
+                                .filter(known -> known.captured() && known.id() == column.id())
                                 .isPresent()
                         && !plan.captures(column, table.checkpoint().next()))
                 .findFirst()
                 .flatMap(column -> stop(
                         Code.GAP,
+                        true,
                         "Changes of the column " + column.name() + " of " + plan.name() + " after " + checkpoint()
                                 + " and before "
                                 + startOf(plan.best()
@@ -141,8 +189,10 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                                 + " may be lost: the capture instance that had it was dropped or cleaned up."));
     }
 
-    private Optional<Gap> replacedColumn() {
+    /** With a baseline it stops nothing: the comparison at the new instance's start shows what was missed. */
+    private Optional<Breach> replacedColumn() {
         return plan.wanted().stream()
+                .filter(column -> !hasBaseline)
                 .filter(column -> table.identity()
                         .column(column.name())
                         .filter(known -> known.id() != column.id())
@@ -150,6 +200,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                 .findFirst()
                 .flatMap(column -> stop(
                         Code.COLUMN_DROPPED,
+                        false,
                         "The column " + column.name() + " of " + plan.name() + " was dropped and added again after "
                                 + checkpoint()
                                 + ". CDC has none of its changes from then until a new"
@@ -170,8 +221,8 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table) {
                 .orElse("the start of a new capture instance");
     }
 
-    private Optional<Gap> stop(Code code, String facts) {
-        return Optional.of(new Gap(code, plan.name(), facts));
+    private Optional<Breach> stop(Code code, boolean bridgeable, String facts) {
+        return Optional.of(new Breach(code, plan.name(), facts, bridgeable && hasBaseline));
     }
 
     private static String place(Lsn lsn, @Nullable Instant time) {

@@ -38,8 +38,17 @@ public record GapAcceptance(
         Recoveries recoveries,
         RandomGenerator random) {
 
-    /** Returns what was accepted, or nothing when the table has no gap. */
-    public List<String> accept(TableConfig tableConfig, Decision decision) {
+    /**
+     * Returns what was accepted, or nothing when the table has no gap that needs it.
+     *
+     * @param bridgingFailed whether the daemon has tried to bridge the gap, and cannot
+     */
+    public List<String> accept(TableConfig tableConfig, boolean bridgingFailed, Decision decision) {
+        Survey survey = surveys.get();
+        CapturePlan plan = survey.catalog().plan(tableConfig);
+        if (!bridgingFailed && survey.isBridging(plan) && survey.obstacle(plan).isEmpty()) {
+            return List.of();
+        }
         List<String> accepted = new ArrayList<>();
         acceptRestore(tableConfig, decision).ifPresent(accepted::add);
         acceptLoss(tableConfig, decision).ifPresent(accepted::add);
@@ -50,24 +59,21 @@ public record GapAcceptance(
         Survey survey = surveys.get();
         CapturePlan plan = survey.catalog().plan(tableConfig);
         return survey.tracked(plan).flatMap(table -> {
-            var continuity = new Continuity(survey.server(), plan, table);
-            Optional<String> facts = continuity.restore().map(Continuity.Gap::facts);
-            facts.ifPresent(text -> acceptRestore(survey, continuity, text, decision));
+            var continuity = survey.continuity(table, plan);
+            Optional<String> facts = continuity.restore().map(Continuity.Breach::facts);
+            facts.ifPresent(text -> acceptRestore(survey, continuity, false, text, decision));
             return facts;
         });
     }
 
-    private void acceptRestore(Survey survey, Continuity continuity, String facts, Decision decision) {
+    /** With {@code compare} the baseline stays, and shows what the restored table holds beyond it. */
+    void acceptRestore(Survey survey, Continuity continuity, boolean compare, String facts, Decision decision) {
         TrackedTable table = continuity.table();
         CaptureInstance earliest = earliest(continuity.plan());
         // Our tables are restored with the rest, so the checkpoint is normally still right. Where it comes from another
         // log, as after an import, all that CDC holds is read again, and the event keys keep that from doubling
         // anything.
-        Instant checkpointTime = table.checkpointTime();
-        boolean foreignLog = continuity.isAheadOfLog()
-                || (earliest.covers(table.checkpoint())
-                        && checkpointTime != null
-                        && earliest.created().isAfter(checkpointTime));
+        boolean foreignLog = continuity.isAheadOfLog() || continuity.isInAnotherLog();
         TrackedTable.Identity was = table.identity();
         table = table.identifiedAs(new TrackedTable.Identity(
                 was.name(), was.objectId(), was.columns(), survey.server().recoveryFork()));
@@ -84,7 +90,7 @@ public record GapAcceptance(
         Map<Integer, Lsn> judged = new TreeMap<>();
         survey.tracked()
                 .forEach(each -> judged.put(each.id(), positions.judged(each.id(), config.readersOf(each.name()))));
-        recoveries.acceptRestore(table, foreignLog, judged, Digest.randomId(random), facts, decision);
+        recoveries.acceptRestore(table, foreignLog, compare, judged, Digest.randomId(random), facts, decision);
     }
 
     private Optional<String> acceptLoss(TableConfig tableConfig, Decision decision) {
@@ -94,14 +100,14 @@ public record GapAcceptance(
         if (table == null) {
             return Optional.empty();
         }
-        var continuity = new Continuity(survey.server(), plan, table);
+        var continuity = survey.continuity(table, plan);
         List<Shipment> lost = survey.unconfirmed(table).stream()
                 .filter(shipment -> continuity.lost(shipment).isPresent())
                 .toList();
         String facts = Stream.concat(
                         continuity.breach().stream(),
                         lost.stream().flatMap(shipment -> continuity.lost(shipment).stream()))
-                .map(Continuity.Gap::facts)
+                .map(Continuity.Breach::facts)
                 .collect(joining(" "));
         if (facts.isEmpty()) {
             return Optional.empty();

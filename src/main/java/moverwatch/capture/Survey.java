@@ -13,6 +13,9 @@ import moverwatch.cdc.Cdc;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
+import moverwatch.state.Baseline;
+import moverwatch.state.Baselines;
+import moverwatch.state.Gap;
 import moverwatch.state.Installation;
 import moverwatch.state.Shipment;
 import moverwatch.state.Shipments;
@@ -22,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** One consistent look at our checkpoints and at CDC, in the same few round trips for any number of tables. */
 public record Survey(
-        String source, List<TrackedTable> tracked, List<Shipment> unconfirmed, ServerFacts server, Catalog catalog) {
+        String source,
+        List<TrackedTable> tracked,
+        List<Shipment> unconfirmed,
+        Map<Integer, Baseline> baselines,
+        ServerFacts server,
+        Catalog catalog) {
 
     /** The order matters: each part may be newer than the one before it, and the conclusions drawn allow only for that. */
     public static Survey take(
@@ -30,9 +38,11 @@ public record Survey(
             Installation installation,
             TrackedTables tables,
             Shipments shipments,
+            Baselines baselines,
             Cdc cdc) {
         String source = installation.find().map(Installation.State::source).orElse("");
-        return new Survey(source, tables.all(), shipments.unconfirmed(), cdc.facts(), cdc.catalog(configured));
+        return new Survey(
+                source, tables.all(), shipments.unconfirmed(), baselines.all(), cdc.facts(), cdc.catalog(configured));
     }
 
     /** By name or, after a rename, by object id. */
@@ -63,22 +73,46 @@ public record Survey(
         return plans;
     }
 
+    /** The baseline by which a table's gaps can be bridged, if it has one. */
+    public Optional<Baseline> baseline(TrackedTable table, CapturePlan plan) {
+        return Optional.ofNullable(baselines.get(table.id()))
+                .filter(baseline -> baseline.isTaken()
+                        && plan.config().baseline()
+                        && table.identity().objectId() == plan.table().objectId());
+    }
+
+    Continuity continuity(TrackedTable table, CapturePlan plan) {
+        return new Continuity(server, plan, table, baseline(table, plan).isPresent());
+    }
+
     /** A gap or a restore that waits for {@code accept-gap}. */
     public Optional<Problem> obstacle(CapturePlan plan) {
         return tracked(plan).flatMap(table -> {
-            var continuity = new Continuity(server, plan, table);
+            Continuity continuity = continuity(table, plan);
             return continuity
                     .breach()
+                    .filter(breach -> !breach.bridgeable())
                     .or(() -> continuity.lostAmong(unconfirmed(table)))
-                    .map(Continuity.Gap::problem);
+                    .map(Continuity.Breach::problem);
         });
     }
 
-    /** A restore that waits for {@code accept-gap}. */
-    public Optional<Problem> restore(CapturePlan plan) {
+    /** Whether the table has a gap or a restore that the daemon deals with by itself. */
+    public boolean isBridging(CapturePlan plan) {
         return tracked(plan)
-                .flatMap(table -> new Continuity(server, plan, table).restore())
-                .map(Continuity.Gap::problem);
+                .flatMap(table -> continuity(table, plan).breach())
+                .filter(Continuity.Breach::bridgeable)
+                .isPresent();
+    }
+
+    /** Such a gap, once it has an end. */
+    public Optional<Gap> gap(CapturePlan plan) {
+        return tracked(plan).flatMap(table -> baseline(table, plan).flatMap(continuity(table, plan)::toBridge));
+    }
+
+    /** A restore that has yet to be accepted. */
+    public Optional<Problem> restore(CapturePlan plan) {
+        return tracked(plan).flatMap(table -> continuity(table, plan).restore()).map(Continuity.Breach::problem);
     }
 
     /** How far a table's checkpoint trails the capture job. Cleanup measures from the same point. */

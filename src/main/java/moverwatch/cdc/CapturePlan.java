@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
@@ -38,7 +39,9 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     }
 
     public Suitability fit(CaptureInstance instance) {
-        if (captured(instance).size() < wanted.size()) {
+        if (!instance.columns()
+                .keySet()
+                .containsAll(wanted.stream().map(SourceTable.Column::id).toList())) {
             return Suitability.LACKS_COLUMNS;
         }
         if (!instance.isOurs()) {
@@ -50,6 +53,12 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     /** The instance that new changes are, or will be, read from. */
     public Optional<CaptureInstance> best() {
         return usable().max(ranking());
+    }
+
+    /** Whether an instance has all the wanted columns. */
+    public boolean isCaptured() {
+        return best().filter(instance -> fit(instance) != Suitability.LACKS_COLUMNS)
+                .isPresent();
     }
 
     public Optional<CaptureInstance> instanceAt(Lsn position) {
@@ -67,6 +76,17 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
         return instanceAt(position)
                 .filter(instance -> instance.columns().containsKey(column.id()))
                 .isPresent();
+    }
+
+    /** The wanted column of a name, whatever its letter case. */
+    public Optional<SourceTable.Column> column(String name) {
+        return wanted.stream()
+                .filter(column -> column.name().equalsIgnoreCase(name))
+                .max(comparing(column -> column.name().equals(name)));
+    }
+
+    public boolean isHashed(String column) {
+        return config.hash().stream().anyMatch(column::equalsIgnoreCase);
     }
 
     public Optional<Lsn> lowWaterMark() {
@@ -101,19 +121,18 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     }
 
     public Layout layout(CaptureInstance instance) {
-        List<SourceTable.Column> columns = captured(instance).stream()
-                .sorted(comparing(column -> capturedAs(instance, column).ordinal()))
-                .toList();
+        List<SourceTable.Column> columns = captured(instance);
         List<Integer> key = key().sorted(comparing(SourceTable.Column::keyOrdinal))
                 .map(columns::indexOf)
                 .toList();
         List<String> uncaptured = wanted.stream()
-                .filter(column -> !instance.columns().containsKey(column.id()))
+                .filter(column -> !columns.contains(column))
                 .map(SourceTable.Column::name)
                 .toList();
         return new Layout(
                 columns.stream()
-                        .map(column -> shipped(column, capturedAs(instance, column)))
+                        .map(column ->
+                                shipped(column, capturedAs(instance, column).orElseThrow()))
                         .toList(),
                 key,
                 uncaptured);
@@ -127,17 +146,25 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     }
 
     private Layout.Column shipped(SourceTable.Column column, CaptureInstance.Column captured) {
-        boolean hashed = config.hash().stream().anyMatch(column.name()::equalsIgnoreCase);
-        return new Layout.Column(captured.name(), captured.ordinal(), column.keepsBefore(), hashed);
+        return new Layout.Column(captured.name(), captured.ordinal(), column.keepsBefore(), isHashed(column.name()));
     }
 
-    private static CaptureInstance.Column capturedAs(CaptureInstance instance, SourceTable.Column column) {
-        return requireNonNull(instance.columns().get(column.id()));
+    /** A column that was dropped and added again has its history under its old id. */
+    private Optional<CaptureInstance.Column> capturedAs(CaptureInstance instance, SourceTable.Column column) {
+        return Optional.ofNullable(instance.columns().get(column.id()))
+                .or(() -> instance.columns().entrySet().stream()
+                        .filter(old -> old.getValue().name().equalsIgnoreCase(column.name()))
+                        .filter(old -> table.columns().stream().noneMatch(present -> present.id() == old.getKey()))
+                        .map(Map.Entry::getValue)
+                        .findFirst());
     }
 
-    private List<SourceTable.Column> captured(CaptureInstance instance) {
+    /** The wanted columns that an instance has values for, in the order of its {@link #layout}. */
+    public List<SourceTable.Column> captured(CaptureInstance instance) {
         return wanted.stream()
-                .filter(column -> instance.columns().containsKey(column.id()))
+                .filter(column -> capturedAs(instance, column).isPresent())
+                .sorted(comparing(
+                        column -> capturedAs(instance, column).orElseThrow().ordinal()))
                 .toList();
     }
 

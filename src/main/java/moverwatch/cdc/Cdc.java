@@ -14,6 +14,7 @@ import moverwatch.change.Layout;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.db.Rows;
 import moverwatch.db.SqlProblem;
@@ -42,8 +43,11 @@ public final class Cdc {
     }
 
     public Catalog catalog(List<TableConfig> tables) {
-        return new CatalogReader(database, clock)
-                .read(tables.stream().map(TableConfig::name).toList());
+        return catalogOf(tables.stream().map(TableConfig::name).toList());
+    }
+
+    public Catalog catalogOf(List<TableName> tables) {
+        return new CatalogReader(database, clock).read(tables);
     }
 
     /**
@@ -141,6 +145,24 @@ public final class Cdc {
                 failure);
     }
 
+    public TableReader reader(CapturePlan plan, List<SourceTable.Column> columns) {
+        return new TableReader(database, plan, columns);
+    }
+
+    public Visibility visibility(CapturePlan plan) {
+        return new Visibility(database, plan);
+    }
+
+    /** The plan for one table, from a new look at the catalog. */
+    public CapturePlan plan(TableConfig table) {
+        return catalog(List.of(table)).plan(table);
+    }
+
+    /** The commit that wrote this number into the heartbeat table, once the capture job has got to it. */
+    public Optional<Lsn> findBeat(CaptureInstance instance, long beat) {
+        return new ChangeTableQueries(database, instance.name()).findBeat(beat);
+    }
+
     public void enable(CapturePlan plan) {
         enable(plan, false);
     }
@@ -164,6 +186,11 @@ public final class Cdc {
         } catch (SqlProblem e) {
             throw e.number() == 50020 ? new Problem(Code.TEXT_LIMIT, e.serverMessage(), e) : e;
         }
+    }
+
+    public void disable(TableName table, CaptureInstance instance) {
+        database.use(
+                handle -> Procedure.call(handle, "Disable", rows -> {}, table.quoted(), instance.name(), null, null));
     }
 
     /** Only while the table's stored row is still at this revision. */

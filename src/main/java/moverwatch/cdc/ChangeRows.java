@@ -106,6 +106,7 @@ final class ChangeRows {
                         commitLsn,
                         seqval,
                         INSERT,
+                        partner == null ? ordinal : partner.ordinal(),
                         ordinal,
                         commitTime,
                         partner == null ? null : deletedImage(partner),
@@ -135,11 +136,19 @@ final class ChangeRows {
                 before.set(i, Change.UNAVAILABLE);
             }
         }
-        return new Change(commitLsn, seqval, AFTER, ordinal, commitTime, before, after);
+        return new Change(commitLsn, seqval, AFTER, ordinal - 1, ordinal, commitTime, before, after);
     }
 
     private Change deletion(Delete delete) {
-        return new Change(commitLsn, delete.seqval(), DELETE, delete.ordinal(), commitTime, deletedImage(delete), null);
+        return new Change(
+                commitLsn,
+                delete.seqval(),
+                DELETE,
+                delete.ordinal(),
+                delete.ordinal(),
+                commitTime,
+                deletedImage(delete),
+                null);
     }
 
     private List<@Nullable Object> deletedImage(Delete delete) {

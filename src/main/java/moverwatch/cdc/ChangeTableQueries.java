@@ -39,6 +39,15 @@ record ChangeTableQueries(Database database, String instance) {
                                         .one())));
     }
 
+    Optional<Lsn> findBeat(long beat) {
+        return database.with(handle -> handle.select(
+                        "SELECT [__$start_lsn] FROM " + table()
+                                + " WHERE [__$start_lsn] <= sys.fn_cdc_get_max_lsn() AND Beat = ?",
+                        beat)
+                .mapTo(Lsn.class)
+                .findFirst());
+    }
+
     boolean exists() {
         return database.with(
                 handle -> handle.select("SELECT 1 FROM cdc.change_tables WHERE capture_instance = ?", instance)

@@ -9,6 +9,8 @@ import java.util.function.Consumer;
 import java.util.function.LongPredicate;
 import moverwatch.change.Layout;
 import moverwatch.change.Lsn;
+import moverwatch.spill.SpillIndex;
+import moverwatch.spill.SpillLog;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A value is null, a Boolean, a Long, a Float, a Double, a String, a {@link LongText} or {@link #UNAVAILABLE}.
  *
  * @param seqval the {@code __$seqval} of the last CDC row of this change
- * @param lastOperation that row's {@code __$operation}
+ * @param lastOperation that row's {@code __$operation}, or {@link #RECOVERED} or {@link #UNEXPLAINED}
+ * @param firstOrdinal the place of its first row, which for a delete and an insert can be much earlier
  * @param ordinal that row's place in the transaction
  * @param before null for an insert
  * @param after null for a delete
@@ -22,6 +24,7 @@ public record Change(
         Lsn commitLsn,
         Lsn seqval,
         int lastOperation,
+        long firstOrdinal,
         long ordinal,
         Instant commitTime,
         @Nullable List<@Nullable Object> before,
@@ -30,13 +33,43 @@ public record Change(
     /** Stands for a value that CDC does not keep. */
     public static final Object UNAVAILABLE = new Object();
 
+    /** For a difference from the baseline that was found after a gap. */
+    public static final int RECOVERED = 5;
+
+    /** For one that was found where no gap is known. */
+    public static final int UNEXPLAINED = 6;
+
+    private static final List<String> ID_ENDINGS = List.of("", "-1", "-2", "-3", "-4", "-gap", "-diff");
+
+    /** Whether a change was found by a comparison, and not read from CDC. */
+    public static boolean isFromComparison(String id) {
+        return id.endsWith(ID_ENDINGS.get(RECOVERED)) || isUnexplained(id);
+    }
+
+    public static boolean isUnexplained(String id) {
+        return id.endsWith(ID_ENDINGS.get(UNEXPLAINED));
+    }
+
+    /** The same change with other columns. */
+    public Change map(UnaryOperator<List<@Nullable Object>> image) {
+        return new Change(
+                commitLsn,
+                seqval,
+                lastOperation,
+                firstOrdinal,
+                ordinal,
+                commitTime,
+                before == null ? null : image.apply(before),
+                after == null ? null : image.apply(after));
+    }
+
     public String operation() {
         return before == null ? "insert" : after == null ? "delete" : "update";
     }
 
     /** The same on every send and in every capture instance, so it holds no name and no {@code __$command_id}. */
     public String id(int tableId) {
-        return tableId + "-" + commitLsn.hex() + "-" + seqval.hex() + "-" + lastOperation;
+        return tableId + "-" + commitLsn.hex() + "-" + seqval.hex() + ID_ENDINGS.get(lastOperation);
     }
 
     /** The row as the change left it, or as it was when deleted. */

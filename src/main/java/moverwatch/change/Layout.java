@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * The columns of a {@link Change}'s images.
  *
  * @param key indexes into {@code columns}, in the primary key's order
- * @param uncaptured listed columns that this capture instance lacks
+ * @param uncaptured listed columns that this capture instance lacks. Where one is among the columns all the same, a
+ *     value from later stands in for it
  */
 public record Layout(List<Column> columns, List<Integer> key, List<String> uncaptured) {
     /**

@@ -25,7 +25,8 @@ final class AcceptGapCommand extends Deciding {
             accepted.forEach(facts -> shell.println("Accepted: " + facts));
             shell.println(
                     accepted.isEmpty()
-                            ? tableConfig.name() + " has no gap. Nothing was changed."
+                            ? tableConfig.name()
+                                    + " has no gap that needs accepting; one that its baseline can bridge is left to the daemon. Nothing was changed."
                             : "The next cycle goes on from there.");
             return 0;
         }

@@ -44,6 +44,8 @@ public final class Main {
         COMMANDS.put("pause", PauseCommand.Pause.class);
         COMMANDS.put("resume", PauseCommand.Resume.class);
         COMMANDS.put("explain", ExplainCommand.class);
+        COMMANDS.put("reconcile", ReconcileCommand.class);
+        COMMANDS.put("maintenance", MaintenanceCommand.class);
         COMMANDS.put("accept-gap", AcceptGapCommand.class);
         COMMANDS.put("rules", RulesCommand.class);
         ServiceLoader.load(CommandPlugin.class).forEach(plugin -> COMMANDS.putAll(new TreeMap<>(plugin.commands())));

@@ -17,12 +17,16 @@ import moverwatch.capture.Survey;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
 import moverwatch.operate.Overview;
+import moverwatch.operate.Reconciling;
 import moverwatch.run.Services;
 import moverwatch.state.EventState;
 import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
+import moverwatch.state.Reconciliation;
 import moverwatch.state.Stage;
+import moverwatch.state.StageResults;
 import moverwatch.state.Status;
 import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
@@ -49,6 +53,7 @@ final class StatusCommand extends Action {
                 sections.put("rules", rules(overview, figures));
                 sections.put("parkedRules", parked(figures));
             });
+            sections.put("comparisons", comparisons(overview));
             sections.put("events", events(overview.events()));
             sections.put("attention", attention(overview));
             sections.put("decisions", decisions(overview));
@@ -77,12 +82,15 @@ final class StatusCommand extends Action {
     }
 
     private static Listing daemon(Overview overview) {
-        var listing = new Listing("leaseHolder", "leaseUntil", "lastCycleAt", "paused", "source");
+        var listing = new Listing("leaseHolder", "leaseUntil", "lastCycleAt", "paused", "maintenanceSince", "source");
         listing.add(
                 overview.lease().map(LeaseTable.Holder::name).orElse("none"),
                 overview.lease().map(LeaseTable.Holder::until).orElse(null),
                 overview.installation().map(Installation.State::lastCycleAt).orElse(null),
                 overview.installation().filter(Installation.State::paused).isPresent(),
+                overview.installation()
+                        .map(Installation.State::maintenanceSince)
+                        .orElse(null),
                 overview.installation().map(Installation.State::source).orElse(null));
         return listing;
     }
@@ -111,12 +119,37 @@ final class StatusCommand extends Action {
             listing.add(
                     table == null ? row.name() : table.name(),
                     problem.map(found -> found.code().name())
-                            .orElse(table == null || !table.started() ? "starting" : "ok"),
+                            .orElse(table == null || !table.started() ? "starting" : state(overview, row.name())),
                     table == null ? null : table.checkpoint(),
                     table == null ? null : table.checkpointTime(),
                     table == null ? null : row.lag().toSeconds(),
                     row.unconfirmed(),
                     problem.map(Problem::getMessage).orElse(null));
+        }
+        return listing;
+    }
+
+    private static String state(Overview overview, TableName table) {
+        StageResults.Entry capture = overview.results().get(Task.of(Stage.CAPTURE, table));
+        if (overview.installation().map(Installation.State::maintenanceSince).isPresent()) {
+            return "maintenance";
+        }
+        return capture != null && capture.status().waitsOn(Status.Reason.BRIDGE) ? "bridging" : "ok";
+    }
+
+    private static Listing comparisons(Overview overview) {
+        var listing = new Listing("compared", "cause", "from", "to", "rows", "updated", "inserted", "deleted");
+        for (Reconciling.Compared each : overview.comparisons()) {
+            Reconciliation done = each.reconciliation();
+            listing.add(
+                    each.table(),
+                    done.cause(),
+                    done.fromTime(),
+                    done.toTime(),
+                    done.tableRows(),
+                    done.updated(),
+                    done.inserted(),
+                    done.deleted());
         }
         return listing;
     }

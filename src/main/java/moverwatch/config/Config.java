@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * config.json with its defaults filled in and its files read.
  *
  * @param startAt null when it was not given, which means earliest except on someone else's history
+ * @param reconcileEvery zero for never
  * @param serverTimeZone the database server's zone as AT TIME ZONE names it, for servers that do not tell
  */
 public record Config(
@@ -19,6 +20,7 @@ public record Config(
         @Nullable StartAt startAt,
         Duration resendAfter,
         Duration lease,
+        Duration reconcileEvery,
         int maxEventsPerHour,
         @Nullable String serverTimeZone) {
 

@@ -18,6 +18,7 @@ public final class ConfigFile {
             "startAt",
             "resendAfter",
             "lease",
+            "reconcileEvery",
             "brake",
             "serverTimeZone");
     static final List<String> BRAKE_KEYS = List.of("maxEventsPerHour");
@@ -53,6 +54,9 @@ public final class ConfigFile {
                 .orElse(null);
         Duration resendAfter = duration(top, "resendAfter", "24h", Duration.ofMinutes(15));
         Duration lease = duration(top, "lease", "1h", Duration.ofSeconds(30));
+        Duration reconcileEvery = top.get("reconcileEvery")
+                .flatMap(span -> span.duration("0s", "365d"))
+                .orElse(Duration.ofDays(1));
         int maxEventsPerHour = top.get("brake")
                 .flatMap(brake -> brake.object(BRAKE_KEYS))
                 .flatMap(brake -> brake.get("maxEventsPerHour"))
@@ -61,8 +65,8 @@ public final class ConfigFile {
         String zone = top.get("serverTimeZone")
                 .flatMap(name -> name.text(MAX_ZONE_LENGTH))
                 .orElse(null);
-        return inbox.map(found ->
-                new Config(tables, rules, found, interval, startAt, resendAfter, lease, maxEventsPerHour, zone));
+        return inbox.map(found -> new Config(
+                tables, rules, found, interval, startAt, resendAfter, lease, reconcileEvery, maxEventsPerHour, zone));
     }
 
     private static Duration duration(Setting top, String key, String most, Duration fallback) {

@@ -20,4 +20,8 @@ public record RuleConfig(
         boolean shadow) {
     /** The longest rule name or event type: the width of their columns in our tables. */
     public static final int MAX_NAME_LENGTH = 100;
+
+    public RuleConfig withQuery(String other) {
+        return new RuleConfig(name, file, other, tables, eventType, lookback, shadow);
+    }
 }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 
 /** The {@code tables} of config.json. */
 final class TableSection {
-    static final List<String> KEYS = List.of("name", "columns", "hash", "acceptTextLimit");
+    static final List<String> KEYS = List.of("name", "columns", "hash", "acceptTextLimit", "baseline");
     static final String EXAMPLE = "{\"name\": \"dbo.Person\", \"columns\": [\"Department\"]}";
     static final int MAX_TABLES = 500;
     private static final int MAX_TOTAL_COLUMNS = 20_000;
@@ -52,7 +52,11 @@ final class TableSection {
         boolean acceptTextLimit =
                 table.get("acceptTextLimit").flatMap(Setting::flag).orElse(false);
         return name.map(found -> new TableConfig(
-                found, all, all.stream().filter(hashed::contains).toList(), acceptTextLimit));
+                found,
+                all,
+                all.stream().filter(hashed::contains).toList(),
+                acceptTextLimit,
+                table.get("baseline").flatMap(Setting::flag).orElse(true)));
     }
 
     private static List<String> columns(Optional<Setting> list) {

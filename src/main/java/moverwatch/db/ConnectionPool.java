@@ -60,8 +60,8 @@ public final class ConnectionPool {
     public static HikariDataSource open(SqlSettings settings, Supplier<String> entraToken) {
         var pool = new HikariDataSource();
         pool.setPoolName("database");
-        // Two results that stream, the server's clock beside each, the checkpoints and the lease.
-        pool.setMaximumPoolSize(6);
+        // Three results that stream with a statement beside each, the checkpoints, the background rules and the lease.
+        pool.setMaximumPoolSize(9);
         pool.setMinimumIdle(0);
         pool.setConnectionTimeout(Duration.ofSeconds(20).toMillis());
         pool.setDataSource(new Connector(() -> {

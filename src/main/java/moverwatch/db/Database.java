@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
 import javax.sql.DataSource;
+import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.HandleCallback;
@@ -41,7 +42,10 @@ public final class Database {
         jdbi.getConfig(StatementExceptions.class).setMessageRendering(StatementExceptions.MessageRendering.NONE);
         // By default Jdbi folds column names in the JVM's locale, where an I need not become an i.
         jdbi.getConfig(ReflectionMappers.class).setCaseChange(name -> name.toLowerCase(Locale.ROOT));
-        jdbi.registerColumnMapper(Lsn.class, (row, column, context) -> Lsn.of(row.getBytes(column)));
+        jdbi.registerColumnMapper(Lsn.class, (row, column, context) -> {
+            byte[] bytes = row.getBytes(column);
+            return bytes == null ? null : Lsn.of(bytes);
+        });
         jdbi.registerColumnMapper(Instant.class, (row, column, context) -> {
             LocalDateTime time = row.getObject(column, LocalDateTime.class);
             return time == null ? null : time.toInstant(ZoneOffset.UTC);

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
@@ -46,9 +47,10 @@ public record Detector(
     /**
      * What the rules need to know of the database.
      *
+     * @param plans of the tables that can be captured as configured
      * @param oldestInCdc nothing before it can be sent again
      */
-    public record Scope(String source, RuleLint lint, Lsn oldestInCdc) {}
+    public record Scope(String source, Map<TableName, CapturePlan> plans, RuleLint lint, Lsn oldestInCdc) {}
 
     /** The result of the stage as a whole. */
     public static StageResult overall(Config config) {
@@ -107,6 +109,16 @@ public record Detector(
             }
             // A mistake shows when it is deployed, not at the next change, and an idle cycle still calls nothing.
             if (!known.isChecked(rule)) {
+                // The edit may have added a column, and what is shipped must get that before the new text judges it.
+                Optional<TableName> unreadable = rule.tables().stream()
+                        .filter(name -> TrackedTable.named(name, started).isPresent()
+                                && !scope.plans().containsKey(name))
+                        .findFirst();
+                if (unreadable.isPresent()) {
+                    return new Status.Waiting(
+                            Status.Reason.TABLE,
+                            "It was edited, and " + unreadable.get() + " cannot be read as configured.");
+                }
                 evaluator.check(rule);
                 progress.markChecked(known, rule);
             }
@@ -187,8 +199,16 @@ public record Detector(
                     stretch.shipments(),
                     precedent.history());
             try {
-                List<Shipment> missed =
-                        judge.judge(rule, window, last -> unjudged.steps(stretch, last), scope.oldestInCdc());
+                Optional<RuleConfig> unknown = stretch.shipments().stream()
+                                .anyMatch(shipment -> shipment.body().lacking())
+                        ? UnknownColumns.query(rule, scope.plans().values())
+                        : Optional.empty();
+                List<Shipment> missed = judge.judge(
+                        rule, window, last -> unjudged.steps(stretch, last && unknown.isEmpty()), scope.oldestInCdc());
+                if (missed.isEmpty() && unknown.isPresent()) {
+                    missed = judge.judge(
+                            unknown.get(), window, last -> unjudged.steps(stretch, last), scope.oldestInCdc());
+                }
                 missed.forEach(shipments::unconfirm);
                 return missed.stream().findFirst();
             } catch (Problem e) {

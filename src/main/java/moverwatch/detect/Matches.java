@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import moverwatch.base.Text;
+import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.state.Match;
@@ -52,6 +53,9 @@ final class Matches {
         }
         Instant commitTime = row.time("_CommitTime");
         json.put("Rule", rule.name());
+        if (Change.isFromComparison(changeId)) {
+            json.put("Recovered", true);
+        }
         json.put("CommitTime", commitTime.toString());
         // EmpowerID's own check finds detector rows by this word.
         json.put("TimeGenerated", row.time("_TimeGenerated").toString());
@@ -65,6 +69,7 @@ final class Matches {
                 shown(oldValues),
                 shown(newValues),
                 tooLarge ? "{}" : text,
+                Change.isUnexplained(changeId) || row.columns().contains(UnknownColumns.COLUMN),
                 flaw(subject, tooLarge || row.columns().contains(CUT)));
     }
 

@@ -39,12 +39,16 @@ public record ChangeViewer(Survey survey, Cdc cdc, RecordReader reader) {
         LsnRange range = bounds == null && table != null && table.started()
                 ? unconfirmed(plan, table)
                 : Objects.requireNonNullElse(bounds, Bounds.parse(null, null)).in(cdc, plan, survey.server());
-        RecordFormat format = reader.format(survey.source(), table == null ? 0 : table.id(), plan);
+        RecordFormat format = reader.formatForViewing(survey.source(), table == null ? 0 : table.id(), plan);
         List<Cdc.Cut> cuts = reader.cuts(plan, range);
         Progress progress = reader.progress("Reading", plan, cuts);
         for (Cdc.Cut cut : cuts) {
             reader.read(
-                    format, cut.segment(), bounds == null ? RunMode.VIEWING : RunMode.CUSTOM_RANGE, "", progress, sink);
+                    format,
+                    reader.fromCdc(format, cut.segment(), bounds == null ? RunMode.VIEWING : RunMode.CUSTOM_RANGE),
+                    "",
+                    progress,
+                    sink);
             if (!wanted.getAsBoolean()) {
                 return false;
             }

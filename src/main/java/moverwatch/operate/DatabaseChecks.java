@@ -105,7 +105,8 @@ record DatabaseChecks(
         var cdc = new Cdc(trial, config.serverTimeZone());
         Survey survey = installed
                 ? wiring.on(trial).surveys(config).get()
-                : new Survey("", earlierCheckpoints(trial), List.of(), cdc.facts(), cdc.catalog(config.tables()));
+                : new Survey(
+                        "", earlierCheckpoints(trial), List.of(), Map.of(), cdc.facts(), cdc.catalog(config.tables()));
         ServerFacts server = survey.server();
         if (!installed && !server.canManage()) {
             list.fail(
@@ -131,7 +132,9 @@ record DatabaseChecks(
         }
         plans.putAll(survey.plans(config.tables()));
         Capturer capturer = wiring.on(trial).capturer(config, cdc);
-        config.tables().forEach(table -> list.add("table " + table.name(), capturer.preview(table, survey)));
+        config.tables()
+                .forEach(table ->
+                        list.add("table " + table.name(), capturer.capture().preview(table, survey)));
     }
 
     /** A table that an earlier release has started on needs no "startAt". */

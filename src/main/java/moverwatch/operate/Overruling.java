@@ -2,6 +2,7 @@ package moverwatch.operate;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import moverwatch.base.Code;
@@ -44,7 +45,12 @@ public record Overruling(Wiring wiring) {
     /** Returns what was accepted, or nothing when the table has no gap. */
     public List<String> acceptGap(Config config, TableConfig table, Decision decision) {
         new Installer(wiring.database()).requireCdc();
-        List<String> accepted = wiring.gaps(config).accept(table, decision);
+        boolean bridgingFailed = Optional.ofNullable(wiring.results().all().get(Task.of(Stage.CAPTURE, table.name())))
+                .filter(entry -> entry.result().isStalled())
+                .flatMap(entry -> entry.status().blockedBy())
+                .filter(problem -> problem.code() == Code.GAP)
+                .isPresent();
+        List<String> accepted = wiring.gaps(config).accept(table, bridgingFailed, decision);
         if (!accepted.isEmpty()) {
             awaitDaemon(table.name(), Set.of(Stage.CAPTURE, Stage.SHIP, Stage.CONFIRM));
         }

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.capture.Survey;
 import moverwatch.cdc.CaptureInstance;
@@ -43,7 +44,8 @@ public record Overview(
         Optional<Figures> figures,
         Optional<Problem> problem,
         Map<EventState, Long> events,
-        List<Decisions.Entry> decisions) {
+        List<Decisions.Entry> decisions,
+        List<Reconciling.Compared> comparisons) {
 
     /** How far capture, the tables and the rules have got. */
     public record Figures(Survey survey, List<TableFigures> tables, List<RuleFigures> rules, List<Parked> parked) {}
@@ -58,21 +60,31 @@ public record Overview(
     public record Parked(String rule, TableName table, Lsn progress, Instant since) {}
 
     public static Overview of(Config config, Wiring wiring) {
+        Optional<Installation.State> installation = wiring.installation().find();
         Optional<Figures> figures = Optional.empty();
         Optional<Problem> problem = Optional.empty();
         try {
             figures = Optional.of(figures(config, wiring.survey(config), wiring.progress(), wiring.shipments()));
         } catch (Problem e) {
-            problem = Optional.of(e);
+            // During maintenance the DBA may have turned CDC off.
+            problem = Optional.of(e)
+                    .filter(found -> found.code() != Code.CDC_OFF
+                            || installation
+                                    .map(Installation.State::maintenanceSince)
+                                    .isEmpty());
         }
         return new Overview(
                 wiring.lease().holder(),
-                wiring.installation().find(),
+                installation,
                 wiring.results().all(),
                 figures,
                 problem,
                 wiring.reports().counts(),
-                wiring.decisions().latest(5));
+                wiring.decisions().latest(5),
+                Reconciling.Compared.of(
+                        config.tables(),
+                        wiring.tables().all(),
+                        wiring.baselines().latest()));
     }
 
     /** What blocks the first of these tasks that is blocked. */

@@ -9,6 +9,7 @@ import java.util.TreeMap;
 import moverwatch.base.Code;
 import moverwatch.base.Counters;
 import moverwatch.base.Deadline;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
 import moverwatch.capture.Survey;
@@ -94,13 +95,21 @@ public final class Replay {
                                 plan.name()
                                         + " has not been read yet, so there is nothing to replay. Run `moverwatch run --once` first."));
         Problem.throwIfPresent(survey.restore(plan));
-        RecordFormat format = reader.format(survey.source(), table.id(), plan);
-        List<Cdc.Cut> cuts = reader.cuts(plan, bounds.in(cdc, plan, survey.server()));
-        cuts.forEach(
-                cut -> log.save(sender.open(format, cut, cut.segment().range().from(), null)));
-        send(format, reader.progress("Replaying", plan, cuts));
-        if (detect) {
-            judgeAndDeliver(format, table, new RuleLint(config.tables(), survey.plans(config.tables())));
+        LsnRange range = bounds.in(cdc, plan, survey.server());
+        // Should CDC lose what lies beyond the checkpoint, the baseline would find its movers a second time.
+        if (detect && configured.baseline() && range.to().isAfter(table.checkpoint())) {
+            range = new LsnRange(range.from(), table.checkpoint());
+            Log.info("The replay ends at the checkpoint, " + table.checkpoint()
+                    + ". What comes after is the next cycle's.");
+        }
+        try (RecordFormat format = reader.format(survey.source(), table.id(), plan)) {
+            List<Cdc.Cut> cuts = reader.cuts(plan, range);
+            cuts.forEach(cut ->
+                    log.save(sender.open(format, cut, cut.segment().range().from(), null)));
+            send(format, reader.progress("Replaying", plan, cuts));
+            if (detect) {
+                judgeAndDeliver(format, table, new RuleLint(config.tables(), survey.plans(config.tables())));
+            }
         }
         Counters counters = wiring.counters();
         return new Result(
@@ -116,7 +125,7 @@ public final class Replay {
     private void send(RecordFormat format, Progress progress) {
         for (Shipment shipment : log.unconfirmed()) {
             if (shipment.isDue(wiring.clock().now())) {
-                log.save(sender.send(format, shipment, RunMode.CUSTOM_RANGE, progress, log));
+                log.save(sender.send(format, shipment, RunMode.CUSTOM_RANGE, false, progress, log));
             }
         }
     }

@@ -114,7 +114,7 @@ public final class RecordWriter {
         json.writeEndArray();
         field(RecordColumn.INCOMPLETE_COLUMNS).writeStartArray();
         for (int i = 0; i < columns.length; i++) {
-            if (images.isIncomplete(i)) {
+            if (images.isIncomplete(i) && !layout.uncaptured().contains(columns[i].getValue())) {
                 json.writeString(columns[i]);
             }
         }

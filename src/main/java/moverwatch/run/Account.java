@@ -95,6 +95,10 @@ public final class Account {
         return find(task).flatMap(result -> result.status().blockedBy()).isPresent();
     }
 
+    boolean isStalled(Task task) {
+        return find(task).filter(StageResult::isStalled).isPresent();
+    }
+
     public Optional<StageResult> find(Task task) {
         return Optional.ofNullable(results.get(task));
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import moverwatch.capture.Survey;
 import moverwatch.config.Config;
 import moverwatch.config.TableName;
@@ -35,12 +36,12 @@ record Bookkeeping(
         return names;
     }
 
-    Measurements measure(Survey survey, List<Shipment> unconfirmed) {
+    Measurements measure(Optional<Survey> survey, List<Shipment> unconfirmed) {
         List<TrackedTable> tracked = tables.all();
         Map<TableName, Duration> lag = new LinkedHashMap<>();
         config.tables()
                 .forEach(configured -> TrackedTable.named(configured.name(), tracked)
-                        .ifPresent(table -> lag.put(table.name(), survey.lag(table))));
-        return new Measurements(survey.server(), lag, unconfirmed, reports.counts(), reports.pendingSince());
+                        .ifPresent(table -> survey.ifPresent(taken -> lag.put(table.name(), taken.lag(table)))));
+        return new Measurements(survey.map(Survey::server), lag, unconfirmed, reports.counts(), reports.pendingSince());
     }
 }

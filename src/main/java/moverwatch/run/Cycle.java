@@ -2,38 +2,29 @@ package moverwatch.run;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import moverwatch.base.Clock;
-import moverwatch.base.Code;
 import moverwatch.base.Deadline;
-import moverwatch.base.Problem;
-import moverwatch.capture.CaptureWatch;
-import moverwatch.capture.Capturer;
 import moverwatch.capture.Survey;
-import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
-import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.deliver.Outlook;
 import moverwatch.detect.Detector;
 import moverwatch.detect.RuleLint;
 import moverwatch.state.DueEvents;
+import moverwatch.state.Installation;
 import moverwatch.state.ReadyTable;
 import moverwatch.state.Shipment;
 import moverwatch.state.Stage;
 import moverwatch.state.StageResult;
-import moverwatch.state.Status;
 import moverwatch.state.Task;
 import org.jspecify.annotations.Nullable;
 
@@ -45,29 +36,25 @@ final class Cycle {
     private final Account account;
     private final AccountWriter writer;
     private final Lease lease;
+    private final TableWork tables;
     private final BackgroundRules background;
     private final Clock clock;
 
-    /** The tables to capture and ship: at first all, and then those that failed or have something to send again. */
-    private final Set<TableConfig> toShip;
-
-    private @Nullable Survey survey;
     private Detector.@Nullable Scope scope;
     private Map<Integer, TableName> tableNames = Map.of();
     private List<Shipment> unconfirmed = List.of();
-    private Map<TableName, CapturePlan> plans = Map.of();
     private List<DueEvents> leftWaiting = List.of();
 
-    Cycle(Stages stages, Account account, Lease lease, BackgroundRules background, Clock clock) {
+    Cycle(Stages stages, Account account, Lease lease, Background background, Clock clock) {
         this.stages = stages;
         this.account = account;
         this.lease = lease;
-        this.background = background;
+        this.background = background.rules();
         this.clock = clock;
         config = stages.config();
         books = stages.bookkeeping();
         writer = new AccountWriter(account, books.results().whileHeldBy(lease.holder()), clock);
-        toShip = new LinkedHashSet<>(config.tables());
+        tables = new TableWork(stages, account, background.baselines());
     }
 
     /** {@code prepare} is the check for CDC and the installation of our objects. */
@@ -79,12 +66,13 @@ final class Cycle {
             return finished && more.get();
         });
         var measured = new AtomicReference<@Nullable Measurements>();
-        Survey last = survey;
-        if (last != null && !account.isBlocked(Task.CYCLE)) {
-            account.run(Task.PRUNING, () -> books.pruning().run(last.server()));
+        if (scope != null && !account.isBlocked(Task.CYCLE)) {
+            tables.survey()
+                    .ifPresent(last ->
+                            account.run(Task.PRUNING, () -> books.pruning().run(last.server())));
             account.run(Task.CYCLE, () -> {
                 books.installation().noteCycle(clock.now());
-                measured.set(books.measure(last, unconfirmed));
+                measured.set(books.measure(tables.survey(), unconfirmed));
             });
             writer.writeWhole();
         }
@@ -109,17 +97,17 @@ final class Cycle {
 
     /** Says whether another round can bring anything further. */
     private boolean round(Runnable prepare) {
-        List<ReadyTable> ready = capture(prepare);
+        List<ReadyTable> ready = scope == null || tables.hasWork() ? capture(prepare) : List.of();
         // A table that no live rule reads must not keep a mover waiting.
         List<ReadyTable> later = ready.stream()
                 .filter(table -> config.readersOf(table.name()).stream().allMatch(RuleConfig::shadow))
                 .toList();
-        ship(ready.stream().filter(table -> !later.contains(table)).toList());
+        tables.ship(ready.stream().filter(table -> !later.contains(table)).toList());
         confirm();
         detect();
         deliver();
         if (!later.isEmpty()) {
-            ship(later);
+            tables.ship(later);
             confirm();
         }
         Detector.Scope known = requireNonNull(scope);
@@ -131,75 +119,46 @@ final class Cycle {
         if (liveInBackground) {
             deliver();
         }
+        boolean reconciling = tables.reconcile();
 
         unconfirmed = books.shipments().unconfirmed().stream()
                 .filter(shipment -> tableNames.containsKey(shipment.tableId()))
                 .toList();
-        Set<TableName> toSendAgain = unconfirmed.stream()
+        tables.sendAgain(unconfirmed.stream()
                 .filter(shipment -> shipment.isDue(clock.now()))
                 .map(shipment -> tableNames.get(shipment.tableId()))
-                .collect(Collectors.toSet());
-        config.tables().stream()
-                .filter(table -> toSendAgain.contains(table.name()) && isShipped(table))
-                .forEach(toShip::add);
+                .collect(Collectors.toSet()));
         boolean confirming = !account.isBlocked(Task.of(Stage.CONFIRM))
                 && unconfirmed.stream().anyMatch(shipment -> !shipment.needsSending());
-        return confirming || judging || toShip.stream().anyMatch(this::isDue);
+        return confirming || judging || reconciling || tables.hasWork();
     }
 
+    /** It also gives the rules their places in each table, which must come before anything is shipped. */
     private List<ReadyTable> capture(Runnable prepare) {
-        List<TableConfig> due = toShip.stream().filter(this::isDue).toList();
-        if (due.isEmpty()) {
-            return List.of();
-        }
+        boolean first = scope == null;
+        // Should this fail half way, the next round begins with it again.
+        scope = null;
         prepare.run();
-        Survey fresh = stages.surveys().get();
-        // Asked after the survey: should this replica freeze from here on, its writes lose their compare-and-set.
-        lease.require();
-        if (survey == null) {
+        if (first) {
             writer.stored().values().forEach(entry -> background.note(entry.result()));
         }
-        account.record(CaptureWatch.job(fresh));
-        Map<TableConfig, Capturer.Captured> captured = stages.capturer().captureAll(due, fresh, clock);
+        Installation.State installation = books.installation().get();
+        Instant maintenance = installation.maintenanceSince();
+        List<ReadyTable> ready = List.of();
+        if (maintenance == null) {
+            ready = tables.capture(lease::require);
+        } else {
+            tables.keepHandsOff(maintenance);
+        }
         stages.registry().update(lease.holder());
         tableNames = books.tableNames();
-        plans = fresh.plans(config.tables());
         scope = new Detector.Scope(
-                fresh.source(),
-                new RuleLint(config.tables(), plans),
-                fresh.server().minLsn());
-        survey = fresh;
+                tables.survey().map(Survey::source).orElse(installation.source()),
+                tables.plans(),
+                new RuleLint(config.tables(), tables.plans()),
+                tables.survey().map(survey -> survey.server().minLsn()).orElse(Lsn.ZERO));
         background.wake();
-        captured.forEach((table, outcome) -> {
-            account.record(outcome.result());
-            if (outcome.ready() == null) {
-                account.record(new StageResult(
-                        Task.of(Stage.SHIP, table.name()), new Status.Done("Nothing can be shipped yet.")));
-                toShip.removeIf(each -> each.equals(table)
-                        && !account.isBlocked(outcome.result().task()));
-            }
-        });
-        return captured.values().stream()
-                .flatMap(outcome -> Stream.ofNullable(outcome.ready()))
-                .toList();
-    }
-
-    private void ship(List<ReadyTable> tables) {
-        List<StageResult> results = stages.shipper().shipAll(tables);
-        for (int i = 0; i < tables.size(); i++) {
-            TableConfig table = tables.get(i).plan().config();
-            StageResult result = results.get(i);
-            Code code = result.status().blockedBy().map(Problem::code).orElse(null);
-            // A read that cleanup cut short cannot tell how much is gone, but a new look can.
-            StageResult facts = code == Code.GAP || code == Code.CHANGE_TABLE_DAMAGED
-                    ? stages.capturer().preview(table, stages.surveys().get())
-                    : result;
-            account.record(facts.status().blockedBy().isPresent() ? facts : result);
-            if (code == null) {
-                toShip.remove(table);
-            }
-            background.wake();
-        }
+        return ready;
     }
 
     private void confirm() {
@@ -224,34 +183,9 @@ final class Cycle {
     }
 
     private void deliver() {
-        Map<TableName, Lsn> newestChange = new HashMap<>();
-        plans.forEach((name, plan) -> {
-            if (!isStalled(Task.of(Stage.CAPTURE, name)) && !isStalled(Task.of(Stage.SHIP, name))) {
-                Lsn newest = plan.table().instances().stream()
-                        .flatMap(instance -> Stream.ofNullable(instance.newest()))
-                        .reduce(Lsn.ZERO, Lsn::max);
-                // What was captured after the survey's max LSN is the next cycle's.
-                newestChange.put(
-                        name, newest.min(requireNonNull(survey).server().maxLsn()));
-            }
-        });
         account.attempt(
                 Task.of(Stage.DELIVER),
-                () -> stages.deliverer().deliverAll(new Outlook(rule -> isStalled(Task.of(rule)), newestChange)));
-    }
-
-    private boolean isStalled(Task task) {
-        return account.find(task).filter(StageResult::isStalled).isPresent();
-    }
-
-    private boolean isDue(TableConfig table) {
-        return account.isDue(Task.of(Stage.CAPTURE, table.name())) && account.isDue(Task.of(Stage.SHIP, table.name()));
-    }
-
-    private boolean isShipped(TableConfig table) {
-        return Stream.of(Stage.CAPTURE, Stage.SHIP)
-                .allMatch(stage -> account.find(Task.of(stage, table.name()))
-                        .filter(result -> result.status() instanceof Status.Done)
-                        .isPresent());
+                () -> stages.deliverer()
+                        .deliverAll(new Outlook(rule -> account.isStalled(Task.of(rule)), tables.newestChanges())));
     }
 }

@@ -31,7 +31,7 @@ public final class Daemon {
     private final Runnable prepare;
     private final Lease lease;
     private final HandOver handOver;
-    private final BackgroundRules background;
+    private final Background background;
     private final Counters counters;
     private final DaemonClock clock;
     private volatile Stages stages;
@@ -49,7 +49,7 @@ public final class Daemon {
             Runnable prepare,
             Lease lease,
             HandOver handOver,
-            BackgroundRules background,
+            Background background,
             Counters counters,
             DaemonClock clock) {
         this.configFile = configFile;

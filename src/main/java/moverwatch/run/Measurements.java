@@ -10,9 +10,9 @@ import moverwatch.config.TableName;
 import moverwatch.state.EventState;
 import moverwatch.state.Shipment;
 
-/** The figures at a cycle's end, for its summary line and the metrics. */
+/** The figures at a cycle's end, for its summary line and the metrics. During maintenance there are none of CDC's. */
 public record Measurements(
-        ServerFacts server,
+        Optional<ServerFacts> server,
         Map<TableName, Duration> lag,
         List<Shipment> unconfirmed,
         Map<EventState, Long> events,

@@ -53,9 +53,16 @@ public final class Metrics {
                         "table",
                         figures.lag().keySet(),
                         table -> seconds(figures.lag().get(table))));
-        measured("capture.age.seconds", figures -> one(seconds(figures.server().captureAge())));
         measured(
-                "cdc.retention.seconds", figures -> one(seconds(figures.server().retention())));
+                "capture.age.seconds",
+                figures -> figures.server()
+                        .map(server -> one(seconds(server.captureAge())))
+                        .orElse(Map.of()));
+        measured(
+                "cdc.retention.seconds",
+                figures -> figures.server()
+                        .map(server -> one(seconds(server.retention())))
+                        .orElse(Map.of()));
         measured(
                 "oldest.unconfirmed.age.seconds",
                 figures -> one(figures.unconfirmed().stream()

@@ -10,6 +10,7 @@ import moverwatch.base.Clock;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.state.Blocks;
 import moverwatch.state.Events;
 import moverwatch.state.Positions;
 import moverwatch.state.RuleProgress;
@@ -20,7 +21,13 @@ import moverwatch.state.TrackedTables;
 
 /** Keeps our own tables bounded. */
 record Pruning(
-        Config config, TrackedTables tables, Shipments shipments, RuleProgress progress, Events events, Clock clock) {
+        Config config,
+        TrackedTables tables,
+        Shipments shipments,
+        RuleProgress progress,
+        Events events,
+        Blocks blocks,
+        Clock clock) {
     /** Long enough to answer why someone was reviewed last quarter. */
     private static final Duration EVENTS_KEPT = Duration.ofDays(90);
 
@@ -28,6 +35,9 @@ record Pruning(
     private static final Duration LEFT_RULES_KEPT = Duration.ofDays(90);
 
     private static final Duration SHIPMENTS_KEPT = Duration.ofDays(1);
+
+    /** Longer than it takes to write any set. */
+    private static final Duration UNNAMED_SETS_KEPT = Duration.ofHours(12);
 
     void run(ServerFacts server) {
         Instant leftBefore = clock.now().minus(LEFT_RULES_KEPT);
@@ -39,6 +49,7 @@ record Pruning(
             positions = progress.positions();
         }
         shipments.prune(lookedBackTo(positions).minus(SHIPMENTS_KEPT), clock);
+        blocks.prune(clock.now().minus(UNNAMED_SETS_KEPT), clock);
         // A key is needed for as long as its change can be replayed from CDC or judged from the workspace.
         events.prune(server.minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
     }

@@ -4,10 +4,17 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Clock;
+import moverwatch.base.Code;
 import moverwatch.base.Counters;
+import moverwatch.base.Problem;
+import moverwatch.baseline.Bodies;
+import moverwatch.baseline.Comparer;
+import moverwatch.baseline.Heartbeat;
+import moverwatch.baseline.PastTable;
 import moverwatch.capture.Capturer;
 import moverwatch.capture.GapAcceptance;
 import moverwatch.capture.Survey;
+import moverwatch.capture.TableCapture;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.Secret;
@@ -21,11 +28,14 @@ import moverwatch.detect.Detector;
 import moverwatch.detect.Evaluator;
 import moverwatch.detect.Judge;
 import moverwatch.detect.RuleRegistry;
+import moverwatch.reconcile.Reconciler;
 import moverwatch.record.Arrivals;
 import moverwatch.schema.Installer;
 import moverwatch.ship.RecordReader;
 import moverwatch.ship.Sender;
 import moverwatch.ship.Shipper;
+import moverwatch.state.Baselines;
+import moverwatch.state.Blocks;
 import moverwatch.state.Decisions;
 import moverwatch.state.Deliveries;
 import moverwatch.state.EventReports;
@@ -104,25 +114,82 @@ public record Wiring(
     }
 
     private Supplier<Survey> surveys(Config config, Cdc cdc) {
-        return () -> Survey.take(config.tables(), installation(), tables(), shipments(), cdc);
+        return () -> Survey.take(config.tables(), installation(), tables(), shipments(), baselines(), cdc);
+    }
+
+    public Baselines baselines() {
+        return new Baselines(database);
+    }
+
+    public Heartbeat heartbeat(Cdc cdc) {
+        return new Heartbeat(cdc, installation(), clock, random);
     }
 
     public Capturer capturer(Config config, Cdc cdc) {
-        return new Capturer(
-                config, cdc, surveys(config, cdc), tables(), shipments(), progress(), new Recoveries(database));
+        var capture = new TableCapture(
+                config,
+                cdc,
+                installation(),
+                tables(),
+                shipments(),
+                progress(),
+                new Recoveries(database),
+                baselines(),
+                gaps(config));
+        return new Capturer(surveys(config, cdc), capture, heartbeat(cdc), clock);
     }
 
     public GapAcceptance gaps(Config config) {
         return new GapAcceptance(config, cdc(config), surveys(config), progress(), new Recoveries(database), random);
     }
 
+    public Comparer comparer(Config config, Cdc cdc) {
+        return new Comparer(baselines(), bodies(), past(config, cdc), cdc, clock);
+    }
+
+    public Reconciler reconciler(Config config, Cdc cdc) {
+        return new Reconciler(
+                config.reconcileEvery(),
+                tables(),
+                shipments(),
+                baselines(),
+                comparer(config, cdc),
+                heartbeat(cdc),
+                cdc,
+                clock,
+                random);
+    }
+
     public RecordReader reader(Config config, Cdc cdc) {
+        return new RecordReader(cdc, past(config, cdc), revealed(config), clock);
+    }
+
+    public Shipper shipper(Config config, Cdc cdc) {
+        RecordReader reader = reader(config, cdc);
+        return new Shipper(
+                tables(),
+                shipments(),
+                reader,
+                sender(config, reader),
+                workspace.get().executor(),
+                clock);
+    }
+
+    private PastTable past(Config config, Cdc cdc) {
+        return new PastTable(cdc, heartbeat(cdc), revealed(config), clock);
+    }
+
+    private Supplier<@Nullable String> revealed(Config config) {
         Secret key = hashKey.apply(config);
-        return new RecordReader(cdc, () -> key == null ? null : key.reveal(), clock);
+        return () -> key == null ? null : key.reveal();
+    }
+
+    private Bodies bodies() {
+        return new Bodies(new Blocks(database), clock, random);
     }
 
     public Sender sender(Config config, RecordReader reader) {
-        return new Sender(reader, workspace.get(), config.resends(), counters, clock, random);
+        return new Sender(reader, bodies(), workspace.get(), config.resends(), counters, clock, random);
     }
 
     public Confirmer confirmer(Config config) {
@@ -151,27 +218,21 @@ public record Wiring(
 
     /** {@code daemonClock} must be this wiring's clock, so that a stop reaches every stage. */
     public Daemon daemon(Supplier<Config> config, Lease lease, DaemonClock daemonClock) {
-        var background = new BackgroundRules(workspace.get().executor());
+        var background = new Background(workspace.get().executor(), daemonClock);
         var handOver = new HandOver(lease, workspace.get()::takeFailure, daemonClock);
         return new Daemon(config, this::stages, this::prepare, lease, handOver, background, counters, daemonClock);
     }
 
     private Stages stages(Config config) {
         Cdc cdc = cdc(config);
-        RecordReader reader = reader(config, cdc);
-        var pruning = new Pruning(config, tables(), shipments(), progress(), new Events(database), clock);
+        var pruning = new Pruning(
+                config, tables(), shipments(), progress(), new Events(database), new Blocks(database), clock);
         return new Stages(
                 config,
-                surveys(config, cdc),
                 capturer(config, cdc),
+                reconciler(config, cdc),
                 new RuleRegistry(config, tables(), progress(), clock),
-                new Shipper(
-                        tables(),
-                        shipments(),
-                        reader,
-                        sender(config, reader),
-                        workspace.get().executor(),
-                        clock),
+                shipper(config, cdc),
                 confirmer(config),
                 new Detector(tables(), shipments(), progress(), installation().ownFiles(), evaluator(), judge(), clock),
                 deliverer(config),
@@ -181,7 +242,19 @@ public record Wiring(
     /** What comes before the stages in each cycle. */
     public void prepare() {
         var installer = new Installer(database);
-        installer.requireCdc();
+        try {
+            installer.requireCdc();
+        } catch (Problem e) {
+            // During maintenance the DBA may turn it off, and what was shipped before must still reach the inbox.
+            if (e.code() != Code.CDC_OFF
+                    || !installer.missing().isEmpty()
+                    || installation()
+                            .find()
+                            .map(Installation.State::maintenanceSince)
+                            .isEmpty()) {
+                throw e;
+            }
+        }
         installer.install();
         installation().createIfMissing(random);
     }

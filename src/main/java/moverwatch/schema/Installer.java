@@ -32,10 +32,7 @@ public final class Installer {
 
     /** Fails unless CDC is on for the database. Works before anything is installed. */
     public void requireCdc() {
-        Optional<String> without = database.with(handle -> handle.createQuery(
-                        "SELECT name FROM sys.databases WHERE name = DB_NAME() AND is_cdc_enabled = 0")
-                .mapTo(String.class)
-                .findOne());
+        Optional<String> without = databaseWithoutCdc();
         if (without.isPresent()) {
             String name = Text.printable(TableName.quote(without.get()));
             throw new Problem(
@@ -43,6 +40,17 @@ public final class Installer {
                     "Change data capture is off for the database " + name + ", and moverwatch never turns it on. Have a"
                             + " DBA run: USE " + name + "; EXEC sys.sp_cdc_enable_db;");
         }
+    }
+
+    public boolean hasCdc() {
+        return databaseWithoutCdc().isEmpty();
+    }
+
+    private Optional<String> databaseWithoutCdc() {
+        return database.with(handle -> handle.createQuery(
+                        "SELECT name FROM sys.databases WHERE name = DB_NAME() AND is_cdc_enabled = 0")
+                .mapTo(String.class)
+                .findOne());
     }
 
     /** Names what {@link #install} would make or replace, and changes nothing. Fails on a schema that is too new. */

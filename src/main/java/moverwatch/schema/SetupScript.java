@@ -22,6 +22,10 @@ public final class SetupScript {
     /** What sqlcmd would act on even inside quotes: a line of its own, such as GO, and a scripting variable. */
     private static final Pattern UNSAFE_IN_SCRIPT = Pattern.compile("\\p{Cc}|\\$\\(");
 
+    /** Our own table that CDC captures beside the configured ones. */
+    public static final TableConfig HEARTBEAT = new TableConfig(
+            new TableName("dbo", "ChangeStreaming_Heartbeat"), List.of("Beat"), List.of(), false, false);
+
     private SetupScript() {}
 
     /** The whole script, with GO between its batches. Without a login it ends in an example for adding one. */
@@ -40,6 +44,7 @@ public final class SetupScript {
         batches.add("IF DATABASE_PRINCIPAL_ID(N'" + ROLE + "') IS NULL\n    CREATE ROLE " + ROLE + ";");
         batches.add(grants(config));
         config.tables().forEach(table -> batches.add(enable(table)));
+        batches.add(enable(HEARTBEAT));
         batches.add(login == null ? exampleMember() : member(login));
         return batches.stream().collect(joining("\nGO\n\n", "", "\nGO\n"));
     }

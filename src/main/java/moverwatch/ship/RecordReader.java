@@ -3,14 +3,21 @@ package moverwatch.ship;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import moverwatch.base.Clock;
 import moverwatch.base.Progress;
+import moverwatch.baseline.PastTable;
+import moverwatch.baseline.StandIns;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.RunMode;
 import moverwatch.change.Change;
+import moverwatch.change.ChangeStream;
 import moverwatch.change.Condenser;
+import moverwatch.change.Layout;
 import moverwatch.change.LsnRange;
 import moverwatch.record.RecordSink;
 import moverwatch.record.RecordWriter;
@@ -18,14 +25,29 @@ import moverwatch.state.Shipment;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CDC as workspace records: the one path of shipping, replaying and viewing. */
-public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Clock clock) {
+public record RecordReader(Cdc cdc, PastTable past, Supplier<@Nullable String> hashKey, Clock clock) {
     /** About 50,000 updates. */
     private static final int ROWS_PER_SHIPMENT = 100_000;
 
     private static final int CHANGES_PER_TICK = 1024;
 
+    /** What a read came to, and whether a record lacks a listed column. */
+    public record Read(Shipment.Contents contents, boolean lacking) {}
+
     public RecordFormat format(String source, int tableId, CapturePlan plan) {
-        return new RecordFormat(source, tableId, plan, hashKey.get());
+        return new RecordFormat(source, tableId, plan, hashKey.get(), new StandIns(past, plan));
+    }
+
+    /** Finding values to stand in writes a heartbeat, which a mere look must not. */
+    public RecordFormat formatForViewing(String source, int tableId, CapturePlan plan) {
+        return new RecordFormat(source, tableId, plan, hashKey.get(), null);
+    }
+
+    public ChangeStream fromCdc(RecordFormat format, CapturePlan.Segment segment, RunMode mode) {
+        return new ChangeStream(
+                format.plan().layout(segment.instance()),
+                sink -> cdc.read(
+                        format.plan(), segment, mode, new Condenser(format.hashKey()), clock::keepAlive, sink));
     }
 
     /** The range as shipments of whole transactions, leaving out segments without changes. */
@@ -48,23 +70,29 @@ public record RecordReader(Cdc cdc, Supplier<@Nullable String> hashKey, Clock cl
                 clock);
     }
 
-    public Shipment.Contents read(
-            RecordFormat format,
-            CapturePlan.Segment segment,
-            RunMode mode,
-            String shipmentId,
-            Progress progress,
-            RecordSink sink) {
+    public Read read(RecordFormat format, ChangeStream changes, String shipmentId, Progress progress, RecordSink sink) {
         var condenser = new Condenser(format.hashKey());
         var envelope = new RecordWriter.Envelope(
                 format.source(), format.tableId(), format.plan().name(), shipmentId, clock.now());
-        var writer = new RecordWriter(envelope, format.plan().layout(segment.instance()), condenser);
+        Layout layout = changes.layout();
+        StandIns standIns = format.standIns();
+        var asRead = new RecordWriter(envelope, layout, condenser);
+        RecordWriter filled =
+                standIns == null ? asRead : new RecordWriter(envelope, standIns.extend(layout), condenser);
+        Function<Change, Optional<Change>> filling = standIns == null ? Optional::of : standIns.filling(layout);
         var tally = new Tally(progress, envelope.sentAt());
-        cdc.read(format.plan(), segment, mode, condenser, clock::keepAlive, change -> {
-            writer.write(change, sink);
+        var lacking = new AtomicBoolean();
+        changes.forEach(change -> {
+            Optional<Change> whole = filling.apply(change);
+            if (whole.isPresent()) {
+                filled.write(whole.get(), sink);
+            } else {
+                asRead.write(change, sink);
+                lacking.set(true);
+            }
             tally.add(change);
         });
-        return tally.finish();
+        return new Read(tally.finish(), lacking.get());
     }
 
     private static final class Tally {

@@ -13,10 +13,14 @@ import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
 import moverwatch.base.Text;
+import moverwatch.baseline.Bodies;
+import moverwatch.baseline.Columns;
+import moverwatch.baseline.SetWriter;
 import moverwatch.cdc.CaptureInstance;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.RunMode;
+import moverwatch.change.ChangeStream;
 import moverwatch.change.Lsn;
 import moverwatch.state.Shipment;
 import moverwatch.state.ShipmentLog;
@@ -24,9 +28,10 @@ import moverwatch.workspace.Upload;
 import moverwatch.workspace.Workspace;
 import org.jspecify.annotations.Nullable;
 
-/** Sends one shipment: reads its range from CDC, and uploads the records while they are being read. */
+/** Sends one shipment: reads its changes, and uploads the records while they are being read. */
 public record Sender(
         RecordReader reader,
+        Bodies bodies,
         Workspace workspace,
         Backoff resends,
         Counters counters,
@@ -36,6 +41,7 @@ public record Sender(
     /** A new shipment for a run of transactions, not stored yet. */
     public Shipment open(RecordFormat format, Cdc.Cut cut, Lsn cycleStart, @Nullable Instant notBefore) {
         Instant now = clock.now();
+        CaptureInstance instance = cut.segment().instance();
         return Shipment.open(
                         format.tableId(),
                         cut.segment().range(),
@@ -43,24 +49,37 @@ public record Sender(
                         cut.rows(),
                         Objects.requireNonNullElse(notBefore, now),
                         now)
-                .shaped(Digest.randomId(random), format.shape(cut.segment().instance()));
+                .shaped(
+                        Digest.randomId(random),
+                        format.shape(instance.name(), format.plan().layout(instance)));
     }
 
     /**
      * Returns the shipment as sent, for the caller to store, once the workspace has taken every record. That does not yet
      * mean that it has kept them.
+     *
+     * @param keep whether its changes are to be stored too, as the checkpoint is about to pass them
      */
-    public Shipment send(RecordFormat format, Shipment stored, RunMode mode, Progress progress, ShipmentLog log) {
-        CaptureInstance instance =
-                format.plan().instanceAt(stored.range().from()).orElseThrow();
-        String shape = format.shape(instance);
+    public Shipment send(
+            RecordFormat format, Shipment stored, RunMode mode, boolean keep, Progress progress, ShipmentLog log) {
+        CapturePlan plan = format.plan();
+        CaptureInstance instance = plan.instanceAt(stored.range().from())
+                .filter(found -> stored.body().bodyId() == null
+                        || (!stored.body().recovered()
+                                && plan.layout(found).uncaptured().isEmpty()))
+                .orElse(null);
+        ChangeStream changes = instance == null
+                ? bodies.read(stored, plan)
+                : reader.fromCdc(format, new CapturePlan.Segment(instance, stored.range()), mode);
+        String shape = format.shape(instance == null ? "" : instance.name(), changes.layout());
         Shipment shipment =
                 shape.equals(stored.shape()) ? stored : log.save(stored.shaped(Digest.randomId(random), shape));
-        var segment = new CapturePlan.Segment(instance, shipment.range());
+        SetWriter body = keep && instance != null ? bodies.create(Columns.of(plan.captured(instance))) : null;
         long billedBefore = workspace.bytesSent();
-        Shipment.Contents contents;
+        RecordReader.Read read;
         try (Upload upload = workspace.upload()) {
-            contents = reader.read(format, segment, mode, shipment.id(), progress, upload::add);
+            read = reader.read(
+                    format, body == null ? changes : changes.alsoTo(body::add), shipment.id(), progress, upload::add);
             upload.finish();
         } catch (Problem e) {
             if (workspace.bytesSent() > billedBefore) {
@@ -68,6 +87,7 @@ public record Sender(
             }
             throw e;
         }
+        Shipment.Contents contents = read.contents();
         counters.shipped().add(contents.changes());
         if (shipment.state() == Shipment.State.SENT) {
             Log.warn(
@@ -75,7 +95,11 @@ public record Sender(
                     "The workspace has not shown all " + Text.count(contents.changes(), "change") + " of shipment "
                             + shipment.id() + ", so it was sent again from " + format + ".");
         }
-        return shipment.sent(contents, clock.now());
+        String bodyId = body != null && contents.changes() > 0
+                ? body.finish()
+                : shipment.body().bodyId();
+        return shipment.sent(contents, clock.now())
+                .with(new Shipment.Body(bodyId, shipment.body().recovered(), read.lacking()));
     }
 
     /** Azure bills the part that it took at every attempt. One more follows at once, and the others ever later. */

@@ -35,7 +35,12 @@ public record Shipper(
         List<StageResult> results = new ArrayList<>();
         for (ReadyTable table : ready) {
             clock.keepAlive();
-            results.add(StageResult.of(Task.of(Stage.SHIP, table.name()), warnings -> ship(table, idle, warnings)));
+            results.add(StageResult.of(Task.of(Stage.SHIP, table.name()), warnings -> {
+                try (RecordFormat format =
+                        reader.format(table.source(), table.table().id(), table.plan())) {
+                    return ship(table, format, idle, warnings);
+                }
+            }));
         }
         clock.keepAlive();
         tables.saveAll(idle);
@@ -43,15 +48,14 @@ public record Shipper(
     }
 
     /** Adds the table to {@code idle} if its checkpoint has yet to be moved over a range without changes. */
-    private Status ship(ReadyTable ready, List<TrackedTable> idle, List<StageResult.Warning> warnings) {
-        RecordFormat format = reader.format(ready.source(), ready.table().id(), ready.plan());
+    private Status ship(
+            ReadyTable ready, RecordFormat format, List<TrackedTable> idle, List<StageResult.Warning> warnings) {
         TrackedTable table = ready.table();
         Lsn cycleStart = table.checkpoint().next();
         Status status = Status.done();
         for (Shipment shipment : ready.unconfirmed()) {
-            // One that CDC can no longer supply is the capture stage's to report.
-            if (!shipment.needsSending()
-                    || ready.plan().instanceAt(shipment.range().from()).isEmpty()) {
+            // One that is lost is the capture stage's to report.
+            if (!shipment.needsSending() || !shipment.canBeSent(ready.plan())) {
                 continue;
             }
             boolean pastCheckpoint = shipment.range().to().isAfter(table.checkpoint());
@@ -59,7 +63,14 @@ public record Shipper(
                 cycleStart = pastCheckpoint ? cycleStart.min(shipment.cycleStart()) : cycleStart;
                 Progress progress = reader.progress("Sending again", ready.plan(), List.of());
                 table = shipments.close(
-                        table, sender.send(format, shipment, RunMode.CUSTOM_RANGE, progress, shipments));
+                        table,
+                        sender.send(
+                                format,
+                                shipment,
+                                RunMode.CUSTOM_RANGE,
+                                pastCheckpoint && ready.plan().config().baseline(),
+                                progress,
+                                shipments));
                 continue;
             }
             status = postponed(shipment);
@@ -106,7 +117,14 @@ public record Shipper(
                 Shipment shipment = sender.open(format, cut, cycleStart, table.checkpointTime());
                 table = shipments.open(table, shipment);
                 underWay.add(Pending.start(
-                        executor, () -> sender.send(format, shipment, RunMode.AUTOMATIC, progress, shipments)));
+                        executor,
+                        () -> sender.send(
+                                format,
+                                shipment,
+                                RunMode.AUTOMATIC,
+                                format.plan().config().baseline(),
+                                progress,
+                                shipments)));
             }
             while (!underWay.isEmpty()) {
                 table = shipments.close(table, underWay.remove().await());

@@ -17,7 +17,8 @@ public final class Installation {
             String source,
             @Nullable String recoveryFork,
             boolean paused,
-            @Nullable Instant lastCycleAt) {}
+            @Nullable Instant lastCycleAt,
+            @Nullable Instant maintenanceSince) {}
 
     private final Database database;
 
@@ -65,6 +66,34 @@ public final class Installation {
     /** Dates the stages' results. */
     public void noteCycle(Instant ended) {
         database.use(handle -> handle.execute("UPDATE dbo.ChangeStreaming_Install SET LastCycleAt = ?", ended));
+    }
+
+    /** Ask this after the look at the catalog: maintenance is noted before the capture instances go. */
+    public void requireNoMaintenance() {
+        if (get().maintenanceSince() != null) {
+            throw new Problem(Code.STATE_CONFLICT, "Maintenance has begun, so CDC is left as it is.");
+        }
+    }
+
+    public void setMaintenance(boolean begin, Decision decision) {
+        database.useTransaction(handle -> {
+            handle.createUpdate("UPDATE dbo.ChangeStreaming_Install SET MaintenanceSince = :since")
+                    .bindByType("since", begin ? decision.at() : null, Instant.class)
+                    .execute();
+            Decisions.record(handle, "maintenance", begin ? "begin" : "end", decision);
+        });
+    }
+
+    /** Writes a number that CDC will capture. */
+    public void beat(long beat) {
+        Conflicts.inserting(
+                "the heartbeat",
+                () -> database.use(handle -> {
+                    if (handle.execute("UPDATE dbo.ChangeStreaming_Heartbeat SET Beat = ?", beat) == 0) {
+                        handle.execute(
+                                "INSERT INTO dbo.ChangeStreaming_Heartbeat (HeartbeatId, Beat) VALUES (1, ?)", beat);
+                    }
+                }));
     }
 
     public void setPaused(boolean paused, Decision decision) {

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param oldValue with {@code newValue}, what operators see events grouped by
  * @param json the inbox's EventJsonData
+ * @param held whether an operator must decide on it first
  * @param flaw why it must never reach the inbox, if so
  */
 public record Match(
@@ -19,6 +20,7 @@ public record Match(
         String oldValue,
         String newValue,
         String json,
+        boolean held,
         @Nullable String flaw) {
     public static final int MAX_SUBJECT_LENGTH = 100;
     public static final int MAX_VALUE_LENGTH = 200;

@@ -59,16 +59,25 @@ record MatchWriter(Handle handle, RuleConfig rule, Instant now) {
                         match -> Objects.requireNonNullElse(match.flaw(), ""), TreeMap::new, Collectors.toList()));
         int added = 0;
         for (Map.Entry<String, List<Match>> alike : byFlaw.entrySet()) {
-            added += store(alike.getValue(), alike.getKey());
+            for (boolean held : List.of(false, true)) {
+                added += store(
+                        alike.getValue().stream()
+                                .filter(match -> match.held() == held)
+                                .toList(),
+                        alike.getKey(),
+                        held);
+            }
         }
         return added;
     }
 
     /** A match with a flaw is failed with no time for a retry. Like a shadow's, its key is its rule's alone. */
-    private int store(List<Match> matches, String flaw) throws SQLException {
+    private int store(List<Match> matches, String flaw, boolean held) throws SQLException {
         boolean forInbox = !rule.shadow() && flaw.isEmpty();
         String keyRule = forInbox ? "" : rule.name();
-        EventState state = forInbox ? EventState.PENDING : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
+        EventState state = forInbox
+                ? (held ? EventState.HELD : EventState.PENDING)
+                : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
         int added = run(
                 new Template(
                         INSERT,

@@ -23,8 +23,19 @@ public final class Recoveries {
         });
     }
 
+    /** Has what a rule has yet to judge sent again with the columns that were added, as far as it can be. */
+    public void addColumns(TrackedTable widened, Lsn judged, Lsn oldestInCdc) {
+        database.useTransaction(handle -> {
+            TrackedTables.save(handle, widened);
+            handle.execute("""
+                UPDATE dbo.ChangeStreaming_Shipments SET State = 'open', Revision = Revision + 1
+                WHERE TableId = ? AND ToLsn > ? AND State IN ('sent', 'confirmed') AND ChangeCount > 0
+                AND (BodyId IS NOT NULL OR FromLsn >= ?)""", widened.id(), judged, oldestInCdc);
+        });
+    }
+
     /**
-     * Goes on after a gap.
+     * Goes on after a gap, without what it held. The baseline lacks that too, and is taken anew.
      *
      * @param accepted shipments that stay incomplete
      * @param remainders the ends of such shipments that CDC can still supply
@@ -33,6 +44,7 @@ public final class Recoveries {
             TrackedTable table, List<Shipment> accepted, List<Shipment> remainders, String facts, Decision decision) {
         database.useTransaction(handle -> {
             TrackedTables.save(handle, table);
+            Baselines.drop(handle, table.id());
             accepted.forEach(shipment -> Shipments.save(handle, shipment));
             remainders.forEach(shipment -> Shipments.insert(handle, shipment));
             Decisions.record(handle, "accept-gap", facts, decision);
@@ -42,8 +54,11 @@ public final class Recoveries {
     /** Stores an operator's decision on one shipment. Giving one up that was never sent whole moves the checkpoint past it. */
     public void decide(String command, TrackedTable table, Shipment shipment, String facts, Decision decision) {
         database.useTransaction(handle -> {
-            TrackedTables.save(handle, shipment.isUnconfirmed() ? table : table.past(shipment));
-            Shipments.save(handle, shipment);
+            if (shipment.isUnconfirmed()) {
+                Shipments.save(handle, shipment);
+            } else {
+                Shipments.close(handle, table, shipment);
+            }
             Decisions.record(handle, command, facts, decision);
         });
     }
@@ -54,16 +69,23 @@ public final class Recoveries {
      *
      * @param rewound whether the table's checkpoint was moved back
      * @param judged for each table's id, the LSN up to which its rules have judged it
+     * @param compare whether the baseline is to be compared with the restored table; otherwise it is taken anew
      */
     public void acceptRestore(
             TrackedTable table,
             boolean rewound,
+            boolean compare,
             Map<Integer, Lsn> judged,
             String newSource,
             String facts,
             Decision decision) {
         database.useTransaction(handle -> {
             TrackedTables.save(handle, table);
+            if (compare) {
+                Baselines.noteRestore(handle, table);
+            } else {
+                Baselines.drop(handle, table.id());
+            }
             if (rewound) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ?", table.id());
                 for (String column : List.of("StartLsn", "ProgressLsn")) {

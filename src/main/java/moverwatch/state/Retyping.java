@@ -84,6 +84,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
                         leaving.oldValue(),
                         leaving.newValue(),
                         leaving.eventJson(),
+                        false,
                         null)));
         if (members.isEmpty()) {
             handle.execute("DELETE FROM dbo.ChangeStreaming_Events WHERE EventId = ?", eventId);

@@ -3,6 +3,7 @@ package moverwatch.state;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
+import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public record Shipment(
         State state,
         Contents contents,
         Sending sending,
+        Body body,
         long revision) {
 
     /** In the order of a shipment's life. */
@@ -58,6 +60,19 @@ public record Shipment(
             int attempts,
             @Nullable Instant sendAt) {}
 
+    /**
+     * What is kept of its changes.
+     *
+     * @param bodyId the stored set that has them, if the table has a baseline
+     * @param recovered whether they are differences from the baseline, which CDC never had
+     * @param lacking whether a record lacks a listed column, for which no value was known
+     */
+    public record Body(@Nullable String bodyId, boolean recovered, boolean lacking) {}
+
+    public Shipment with(Body other) {
+        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, sending, other, revision);
+    }
+
     /** A new one of at most so many changes. It gets its id and its shape from whoever sends it, unless it is given them. */
     public static Shipment open(
             int tableId, LsnRange range, Lsn cycleStart, long rows, Instant notBefore, Instant now) {
@@ -70,32 +85,34 @@ public record Shipment(
                 State.OPEN,
                 new Contents(rows, notBefore, notBefore),
                 new Sending(now, 0, now, 0, null),
+                new Body(null, false, false),
                 0);
     }
 
     /** Records of another shape must not be counted together with those sent before. */
     public Shipment shaped(String newId, String newShape) {
-        return new Shipment(tableId, range, cycleStart, newId, newShape, State.OPEN, contents, sending, revision);
+        return new Shipment(tableId, range, cycleStart, newId, newShape, State.OPEN, contents, sending, body, revision);
     }
 
     public Shipment sent(Contents found, Instant now) {
         State next = found.changes() == 0 ? State.CONFIRMED : State.SENT;
         var sent = new Sending(sending.createdAt(), sending.sends() + 1, now, 0, null);
-        return new Shipment(tableId, range, cycleStart, id, shape, next, found, sent, revision);
+        return new Shipment(tableId, range, cycleStart, id, shape, next, found, sent, body, revision);
     }
 
     /** To be sent again from a time on, after so many attempts that broke off. */
     public Shipment dueAt(@Nullable Instant time, int attempts) {
         var due = new Sending(sending.createdAt(), sending.sends(), sending.sentAt(), attempts, time);
-        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, due, revision);
+        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, due, body, revision);
     }
 
     public Shipment in(State next) {
-        return new Shipment(tableId, range, cycleStart, id, shape, next, contents, sending, revision).dueAt(null, 0);
+        return new Shipment(tableId, range, cycleStart, id, shape, next, contents, sending, body, revision)
+                .dueAt(null, 0);
     }
 
     public Shipment over(LsnRange other) {
-        return new Shipment(tableId, other, cycleStart, id, shape, state, contents, sending, revision);
+        return new Shipment(tableId, other, cycleStart, id, shape, state, contents, sending, body, revision);
     }
 
     public boolean isUnconfirmed() {
@@ -105,6 +122,11 @@ public record Shipment(
     /** Whether it is the ship stage's turn, now or later. */
     public boolean needsSending() {
         return state == State.OPEN || (state == State.SENT && sending.sendAt() != null);
+    }
+
+    /** From its stored body, or from CDC. */
+    public boolean canBeSent(CapturePlan plan) {
+        return body.bodyId() != null || plan.instanceAt(range.from()).isPresent();
     }
 
     /** Only an upload that broke off has to wait. */
@@ -119,6 +141,6 @@ public record Shipment(
     }
 
     Shipment saved() {
-        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, sending, revision + 1);
+        return new Shipment(tableId, range, cycleStart, id, shape, state, contents, sending, body, revision + 1);
     }
 }

@@ -15,14 +15,16 @@ public final class Shipments implements ShipmentLog {
             UPDATE dbo.ChangeStreaming_Shipments
             SET ToLsn = :range.to, ShipmentId = :id, Shape = :shape, State = :state.toString, ChangeCount = :contents.changes,
                 FirstCommit = :contents.firstCommit, LastCommit = :contents.lastCommit, Sends = :sending.sends,
-                SentAt = :sending.sentAt, Attempts = :sending.attempts, SendAt = :sending.sendAt, Revision = Revision + 1
+                SentAt = :sending.sentAt, Attempts = :sending.attempts, SendAt = :sending.sendAt, BodyId = :body.bodyId,
+                Lacking = :body.lacking, Revision = Revision + 1
             WHERE TableId = :tableId AND FromLsn = :range.from AND Revision = :revision""";
 
     private static final String INSERT = """
             INSERT INTO dbo.ChangeStreaming_Shipments (TableId, FromLsn, ToLsn, CycleStartLsn, ShipmentId, Shape, State,
-                ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, Attempts, Revision)
+                ChangeCount, FirstCommit, LastCommit, Sends, CreatedAt, SentAt, Attempts, BodyId, Recovered, Revision)
             VALUES (:tableId, :range.from, :range.to, :cycleStart, :id, :shape, :state.toString, :contents.changes,
-                :contents.firstCommit, :contents.lastCommit, 0, :sending.createdAt, :sending.sentAt, 0, :revision)""";
+                :contents.firstCommit, :contents.lastCommit, 0, :sending.createdAt, :sending.sentAt, 0,
+                :body.bodyId, :body.recovered, :revision)""";
 
     /** Few enough that the delete takes no table lock. */
     private static final int PRUNED_AT_ONCE = 1000;
@@ -49,6 +51,7 @@ public final class Shipments implements ShipmentLog {
             Instant firstCommit,
             Instant lastCommit,
             @Nested Shipment.Sending sending,
+            @Nested Shipment.Body body,
             long revision) {
         Shipment read() {
             var contents = new Shipment.Contents(changeCount, firstCommit, lastCommit);
@@ -61,6 +64,7 @@ public final class Shipments implements ShipmentLog {
                     state,
                     contents,
                     sending,
+                    body,
                     revision);
         }
     }
@@ -111,10 +115,17 @@ public final class Shipments implements ShipmentLog {
     /** Stores a shipment's count together with the checkpoint that it has moved. */
     public TrackedTable close(TrackedTable table, Shipment shipment) {
         return database.inTransaction(handle -> {
-            TrackedTable saved = TrackedTables.save(handle, table.past(shipment));
-            save(handle, shipment);
-            return saved;
+            return close(handle, table, shipment);
         });
+    }
+
+    static TrackedTable close(Handle transaction, TrackedTable table, Shipment shipment) {
+        TrackedTable saved = TrackedTables.save(transaction, table.past(shipment));
+        save(transaction, shipment);
+        if (!saved.checkpoint().equals(table.checkpoint())) {
+            Baselines.follow(transaction, shipment);
+        }
+        return saved;
     }
 
     @Override

@@ -7,6 +7,7 @@ public enum Stage {
     /** What comes before and after the stages: the config, the lease, our own tables. */
     CYCLE,
     CAPTURE,
+    RECONCILE,
     SHIP,
     CONFIRM,
     DETECT,

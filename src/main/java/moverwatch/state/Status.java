@@ -35,6 +35,12 @@ public sealed interface Status {
         LEASE,
         /** CDC's capture job has not reached a new table, or no commit has come since {@code startAt}. */
         START,
+        /** {@code moverwatch maintenance end}. */
+        MAINTENANCE,
+        /** The comparison that bridges a table's gap. */
+        BRIDGE,
+        /** A table's first baseline, or its routine comparison. Shipping goes on meanwhile. */
+        BASELINE,
         /** A table that is blocked, or has not been shipped as far as the others. */
         TABLE,
         /** The end of the wait after an upload that failed. */
@@ -52,7 +58,7 @@ public sealed interface Status {
 
         /** Whether a cycle that leaves only this behind has done all that it should. */
         public boolean isAtRest() {
-            return this == START || this == PAUSE || this == BRAKE;
+            return this == START || this == MAINTENANCE || this == BASELINE || this == PAUSE || this == BRAKE;
         }
     }
 

@@ -31,6 +31,7 @@ public record Task(Stage stage, String item) {
         return switch (stage) {
             case CYCLE -> "The " + (item.isEmpty() ? "cycle" : item);
             case CAPTURE -> item.isEmpty() ? "Capture" : "Table " + item;
+            case RECONCILE -> ("The baseline of " + item).strip();
             case SHIP -> ("Shipping " + item).strip();
             case CONFIRM -> ("Confirming " + item).strip();
             case DETECT -> item.isEmpty() ? "Detection" : "Rule " + item;

@@ -28,7 +28,7 @@ class ColumnChangeTest extends OnSite {
         assertThat(track("dbo.Person", "Department", "Title").run().inbox()).containsExactly(1, 2);
         assertThat(job.records())
                 .map(record -> record.json("After").has("Title") + " " + record.json("IncompleteColumns"))
-                .containsExactly("false [\"Title\"]", "true []");
+                .containsExactly("true [\"Title\"]", "true []");
         job.run();
         assertThat(instances()).hasSize(1).doesNotContain(old);
     }
@@ -129,9 +129,10 @@ class ColumnChangeTest extends OnSite {
     }
 
     @OnEveryTarget
-    void aColumnThatIsDroppedAndAddedAgainWaitsForAnOperator() throws Exception {
+    void withoutABaselineAColumnThatIsDroppedAndAddedAgainWaitsForAnOperator() throws Exception {
         target.assume(Capability.SCHEMA_CHANGES);
-        job.start()
+        job.configure(Job.PERSON_WITHOUT_BASELINE)
+                .start()
                 .sql("ALTER TABLE dbo.Person DROP COLUMN Department")
                 .sql("ALTER TABLE dbo.Person ADD Department nvarchar(50)");
         job.move(1, "Sales");

@@ -2,6 +2,7 @@ package moverwatch.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -13,10 +14,16 @@ import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.run.Wiring;
 import moverwatch.state.TrackedTable;
+import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
+import org.junit.jupiter.api.BeforeEach;
 
-/** No silent gap, and no false one. */
+/** No silent gap, and no false one, for a table that has no baseline to bridge it. */
 class GapTest extends OnSite {
+    @BeforeEach
+    void withoutBaseline() throws IOException {
+        job.configure(Job.PERSON_WITHOUT_BASELINE);
+    }
     // https://github.com/panchenkoai/rivet/pull/50
     @OnEveryTarget
     void anExpiredCheckpointStopsTheTableUntilTheGapIsAccepted() throws Exception {
@@ -70,7 +77,7 @@ class GapTest extends OnSite {
             Wiring wiring = job.wiring(scanning);
             wiring.prepare();
             Config config = job.config();
-            wiring.capturer(config, wiring.cdc(config)).captureAll(config.tables(), wiring.survey(config), scanning);
+            wiring.capturer(config, wiring.cdc(config)).captureAll(config.tables(), () -> {});
         } else {
             job.start();
         }

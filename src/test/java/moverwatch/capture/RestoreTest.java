@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.sql.SQLException;
 import moverwatch.base.Code;
 import moverwatch.change.Lsn;
-import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
@@ -25,7 +24,7 @@ class RestoreTest extends OnSite {
 
     @OnEveryTarget
     void aRestoreIsNoticedAlsoOnceNewCommitsHavePassedTheCheckpoint() throws Exception {
-        job.start().move(1, "Legal").run();
+        job.configure(Job.PERSON_WITHOUT_BASELINE).start().move(1, "Legal").run();
         newRecoveryFork();
         job.move(2, "Legal");
 
@@ -41,7 +40,8 @@ class RestoreTest extends OnSite {
 
     @OnEveryTarget
     void eachTableIsAcceptedByItselfAndWhatWasUnjudgedIsSentUnderTheNewSource() throws Exception {
-        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name")))
+        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))
+                        .replace("]}", "], \"baseline\": false}"))
                 .start();
         job.move(1, "Legal").faults.swallowAll(true);
         job.cycle();
@@ -76,13 +76,5 @@ class RestoreTest extends OnSite {
         target.query("UPDATE dbo.ChangeStreaming_Tables SET CheckpointLsn = ?", ahead);
         target.query("UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = ?", ahead);
         return ahead;
-    }
-
-    private void newRecoveryFork() throws SQLException {
-        if (target.engine() == Capability.Engine.BABELFISH) {
-            target.query("SELECT sys.shim_new_recovery_fork()");
-        } else {
-            target.controls().newRecoveryFork();
-        }
     }
 }

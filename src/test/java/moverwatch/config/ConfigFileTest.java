@@ -61,7 +61,8 @@ class ConfigFileTest {
 
         var table = new TableName("HR data", "identity");
         assertThat(config.tables())
-                .containsExactly(new TableConfig(table, List.of("Title", "Id", "Pay"), List.of("Id", "Pay"), false));
+                .containsExactly(
+                        new TableConfig(table, List.of("Title", "Id", "Pay"), List.of("Id", "Pay"), false, true));
         assertThat(config.rules())
                 .containsExactly(new RuleConfig(
                         "title",

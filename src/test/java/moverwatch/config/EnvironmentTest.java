@@ -156,9 +156,18 @@ class EnvironmentTest {
     }
 
     private static Config config(List<String> hash) {
-        var table = new TableConfig(new TableName("dbo", "Person"), List.of("Pay"), hash, false);
+        var table = new TableConfig(new TableName("dbo", "Person"), List.of("Pay"), hash, false, true);
         Duration minute = Duration.ofMinutes(1);
         return new Config(
-                List.of(table), List.of(), new InboxConfig("", "", ""), minute, null, minute, minute, 1, null);
+                List.of(table),
+                List.of(),
+                new InboxConfig("", "", ""),
+                minute,
+                null,
+                minute,
+                minute,
+                Duration.ofDays(1),
+                1,
+                null);
     }
 }

@@ -314,7 +314,8 @@ class ChangesContractTest {
     }
 
     private CapturePlan plan() {
-        var config = new TableConfig(new TableName("dbo", "Person"), List.of("Department", "Title"), List.of(), false);
+        var config =
+                new TableConfig(new TableName("dbo", "Person"), List.of("Department", "Title"), List.of(), false, true);
         return target.cdc().catalog(List.of(config)).plan(config);
     }
 

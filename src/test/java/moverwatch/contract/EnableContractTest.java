@@ -151,7 +151,7 @@ class EnableContractTest {
     private static void roundTrip(Target target, TableName table, String column) throws SQLException {
         target.execute("CREATE SCHEMA " + TableName.quote(table.schema()) + "\nGO\nCREATE TABLE " + table.quoted()
                 + " (Id int PRIMARY KEY, Other int, " + TableName.quote(column) + " int)");
-        target.execute(SetupScript.enable(new TableConfig(table, List.of(column), List.of(), false)));
+        target.execute(SetupScript.enable(new TableConfig(table, List.of(column), List.of(), false, true)));
         target.execute("INSERT INTO " + table.quoted() + " VALUES (1, 2, 3)");
         target.awaitCapture();
 

@@ -32,7 +32,17 @@ class SetupScriptContractTest {
         Duration any = Duration.ofMinutes(5);
         List<TableConfig> tables = List.of(table("Person", "Department"), table("Job", "Grade"));
         String script = SetupScript.of(
-                new Config(tables, List.of(), new InboxConfig("inbox.sql", INBOX, ""), any, null, any, any, 1, null),
+                new Config(
+                        tables,
+                        List.of(),
+                        new InboxConfig("inbox.sql", INBOX, ""),
+                        any,
+                        null,
+                        any,
+                        any,
+                        Duration.ofDays(1),
+                        1,
+                        null),
                 login.name());
 
         target.execute(script);
@@ -76,7 +86,7 @@ class SetupScriptContractTest {
     }
 
     private static TableConfig table(String name, String column) {
-        return new TableConfig(new TableName("dbo", name), List.of(column), List.of(), false);
+        return new TableConfig(new TableName("dbo", name), List.of(column), List.of(), false, true);
     }
 
     private static List<SqlRow> rows(Database database, String sql) {

@@ -71,7 +71,8 @@ public abstract class Target implements AutoCloseable {
     /** The catalog's tables of these names. */
     public final List<SourceTable> catalog(String... tables) {
         return cdc().catalog(Stream.of(tables)
-                        .map(name -> new TableConfig(TableName.parse(name).orElseThrow(), List.of(), List.of(), false))
+                        .map(name ->
+                                new TableConfig(TableName.parse(name).orElseThrow(), List.of(), List.of(), false, true))
                         .toList())
                 .tables();
     }

@@ -100,7 +100,8 @@ class BadMatchContractTest extends OnSite {
         target.assume(Capability.T_SQL); // The sandbox tells letter cases apart.
         job.start();
         List<Match> matches = IntStream.range(0, 25)
-                .mapToObj(i -> new Match(i == 1 ? "P0" : "p" + i, "c", Lsn.ZERO, Instant.EPOCH, "", "", "{}", null))
+                .mapToObj(i ->
+                        new Match(i == 1 ? "P0" : "p" + i, "c", Lsn.ZERO, Instant.EPOCH, "", "", "{}", false, null))
                 .toList();
 
         assertThat(new Events(target.database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now()))

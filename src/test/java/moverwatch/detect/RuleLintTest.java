@@ -24,9 +24,10 @@ class RuleLintTest {
             new TableName("dbo", "person"),
             List.of("Department", "First Name", "Notes", "Pay", "Operation"),
             List.of("Pay"),
-            false);
+            false,
+            true);
     private static final TableConfig CONTRACT =
-            new TableConfig(new TableName("hr", "Contract"), List.of("CostCentre"), List.of(), false);
+            new TableConfig(new TableName("hr", "Contract"), List.of("CostCentre"), List.of(), false, true);
 
     /** No capture instance has the columns yet, as while they wait for the DBA. */
     private static CapturePlan plan(TableConfig config, String name, String key) {

@@ -42,7 +42,7 @@ class RecordSizeTest {
         var written = new ByteArrayOutputStream();
         new RecordWriter(envelope, new Layout(columns, List.of(0), List.of()), new Condenser(null))
                 .write(
-                        new Change(Lsn.MAX, Lsn.MAX, 4, 1, Instant.EPOCH, before, after),
+                        new Change(Lsn.MAX, Lsn.MAX, 4, 1, 1, Instant.EPOCH, before, after),
                         (json, length) -> written.write(json, 0, length));
 
         JsonNode record = JSON.readTree(written.toByteArray());

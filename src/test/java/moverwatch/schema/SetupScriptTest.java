@@ -66,7 +66,7 @@ class SetupScriptTest {
     @Test
     void namesStayTextEvenForSqlcmd() {
         assertThat(SetupScript.enable(
-                        new TableConfig(new TableName("dbo", "O'x]"), List.of("A", "B"), List.of(), true)))
+                        new TableConfig(new TableName("dbo", "O'x]"), List.of("A", "B"), List.of(), true, true)))
                 .isEqualTo("EXEC dbo.ChangeStreaming_Enable @table = N'[dbo].[O''x]]]', @columns = N'[A],[B]',"
                         + " @accept_text_limit = 1;");
         assertThat(SetupScript.disable(new TableName("dbo", "a\nGO\n$(b)"), "moverwatch_1"))
@@ -88,7 +88,17 @@ class SetupScriptTest {
     private static String script(String login) {
         Duration any = Duration.ofMinutes(5);
         return SetupScript.of(
-                new Config(List.of(), List.of(), new InboxConfig("inbox.sql", "", ""), any, null, any, any, 1, null),
+                new Config(
+                        List.of(),
+                        List.of(),
+                        new InboxConfig("inbox.sql", "", ""),
+                        any,
+                        null,
+                        any,
+                        any,
+                        Duration.ofDays(1),
+                        1,
+                        null),
                 login);
     }
 }

@@ -74,6 +74,7 @@ final class Draft {
                 new StartAt.Earliest(),
                 Duration.ofSeconds(2),
                 Duration.ofSeconds(3),
+                Duration.ofDays(1),
                 brake,
                 null);
         return new Edition(config, tables.clone(), listed, Set.copyOf(flaws.keySet()));
@@ -82,7 +83,7 @@ final class Draft {
     private TableConfig table(SiteTable table) {
         Stream<String> more = MORE_COLUMNS.stream().limit(table == SiteTable.PERSON ? moreColumns : 0);
         return new TableConfig(
-                table.tableName(), Stream.concat(table.columns(), more).toList(), List.of(), false);
+                table.tableName(), Stream.concat(table.columns(), more).toList(), List.of(), false, true);
     }
 
     private RuleConfig rule(SiteRule rule) {

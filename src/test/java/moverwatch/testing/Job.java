@@ -19,7 +19,9 @@ import moverwatch.base.Problem;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.contract.Target;
+import moverwatch.db.Connector;
 import moverwatch.db.Database;
+import moverwatch.db.Interceptor;
 import moverwatch.operate.Bounds;
 import moverwatch.operate.Replay;
 import moverwatch.record.RecordColumn;
@@ -38,6 +40,8 @@ import moverwatch.workspace.Workspace;
 /** The whole daemon on a contract target, with a workspace in the same process and a clock that need not wait. */
 public final class Job {
     public static final String PERSON = "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"]}]";
+
+    public static final String PERSON_WITHOUT_BASELINE = PERSON.replace("}]", ", \"baseline\": false}]");
 
     public final TestClock clock = new TestClock(Instant.now());
     public final Faults faults = Faults.none();
@@ -110,7 +114,23 @@ public final class Job {
     }
 
     public Wiring wiring(Clock clock) {
-        return new Wiring(new Database(connections), () -> workspace, config -> () -> hashKey, clock, random);
+        return new Wiring(
+                new Database(capturingHeartbeats(connections)),
+                () -> workspace,
+                config -> () -> hashKey,
+                clock,
+                random);
+    }
+
+    /** The daemon waits for its heartbeat by a clock that need not wait, so the capture job gets its turn here. */
+    private DataSource capturingHeartbeats(DataSource source) {
+        Interceptor capturing = (method, sql, invocation) -> {
+            if (method.startsWith("execute") && sql.endsWith("AND Beat = ?")) {
+                target.awaitCapture();
+            }
+            return invocation.proceed();
+        };
+        return new Connector(() -> capturing.around(source.getConnection()));
     }
 
     public Wiring wiring() {
@@ -193,6 +213,6 @@ public final class Job {
     public List<String> acceptGap(int table) {
         return wiring(clock)
                 .gaps(config())
-                .accept(config().tables().get(table), new Decision("tester", "a test", clock.now()));
+                .accept(config().tables().get(table), false, new Decision("tester", "a test", clock.now()));
     }
 }

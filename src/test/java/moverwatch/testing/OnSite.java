@@ -79,8 +79,9 @@ public abstract class OnSite {
     /** Oldest first. */
     protected List<String> instances() throws SQLException {
         return target
-                .query("SELECT capture_instance FROM cdc.change_tables WHERE capture_instance <> 'dbo_Heartbeat'"
-                        + " ORDER BY create_date, start_lsn")
+                .query(
+                        "SELECT capture_instance FROM cdc.change_tables WHERE capture_instance <> 'dbo_Heartbeat'"
+                                + " AND source_object_id <> COALESCE(OBJECT_ID('dbo.ChangeStreaming_Heartbeat'), 0) ORDER BY create_date, start_lsn")
                 .stream()
                 .map(row -> row.show("capture_instance"))
                 .toList();
@@ -140,6 +141,15 @@ public abstract class OnSite {
                 target.engine() == Capability.Engine.SANDBOX
                         ? "ALTER TABLE dbo." + from + " RENAME TO " + to
                         : "EXEC sp_rename 'dbo." + from + "', '" + to + "', 'OBJECT'");
+    }
+
+    /** What a restore leaves behind. The data stays as it is. */
+    protected void newRecoveryFork() throws SQLException {
+        if (target.engine() == Capability.Engine.BABELFISH) {
+            target.query("SELECT sys.shim_new_recovery_fork()");
+        } else {
+            target.controls().newRecoveryFork();
+        }
     }
 
     /** Lets time pass on the sandbox's server and for the daemon. */

@@ -38,14 +38,17 @@ public final class SystemFunctions {
         return Set.of("db_owner", "sysadmin").contains(role) && new RoutineCall(caller).isOwner() ? 1 : 0;
     }
 
-    /** Knows one permission: SELECT on a change table. */
+    /** Knows SELECT on a change table, and UNMASK, which only an owner has. */
     @Routine("PUBLIC.HAS_PERMS_BY_NAME")
     public static int hasPermission(Connection caller, String securable, String kind, String permission)
             throws SQLException {
+        if (permission.equals("UNMASK")) {
+            return isMember(caller, "db_owner");
+        }
         Optional<TableName> table =
                 TableName.parse(securable).filter(name -> name.schema().equals("cdc"));
         if (table.isEmpty() || !kind.equals("OBJECT") || !permission.equals("SELECT")) {
-            throw Sql.error(102, "The sandbox's HAS_PERMS_BY_NAME knows only SELECT on a change table.");
+            throw Sql.error(102, "The sandbox's HAS_PERMS_BY_NAME knows only UNMASK, and SELECT on a change table.");
         }
         return requireNonNull(new Sql(caller)
                 .value(

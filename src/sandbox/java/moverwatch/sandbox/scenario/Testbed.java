@@ -86,7 +86,8 @@ final class Testbed implements AutoCloseable {
 
     private Config config() {
         Duration minute = Duration.ofMinutes(1);
-        return new Config(trial.tables(), rules, INBOX, minute, null, minute, minute, Integer.MAX_VALUE, null);
+        return new Config(
+                trial.tables(), rules, INBOX, minute, null, minute, minute, Duration.ZERO, Integer.MAX_VALUE, null);
     }
 
     /** Leaves only these rows. The rule is added after them and a lookback later, so it sees nothing of the past. */

@@ -62,6 +62,9 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
                         false),
                 config.tables().stream()
                         .filter(table -> rule.tables().contains(table.name()))
+                        // A scenario has no gaps.
+                        .map(table -> new TableConfig(
+                                table.name(), table.columns(), table.hash(), table.acceptTextLimit(), false))
                         .toList(),
                 true);
     }
@@ -77,7 +80,7 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
         for (Step.Write write : file.writes()) {
             if (tables.stream().map(TableConfig::name).noneMatch(write.table()::matches)) {
                 List<String> columns = new ScenarioTable(write.table(), file, List.of()).columns();
-                tables.add(new TableConfig(write.table(), columns, List.of(), false));
+                tables.add(new TableConfig(write.table(), columns, List.of(), false, false));
             }
         }
         var rule = new RuleConfig(

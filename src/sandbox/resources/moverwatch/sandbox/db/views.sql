@@ -1,6 +1,5 @@
 -- Runs at every start, so that a directory from an earlier release gets what has been added since.
 CREATE OR REPLACE VIEW sys.tables AS SELECT * FROM sandbox.table_rows();
-CREATE OR REPLACE VIEW sys.columns AS SELECT * FROM sandbox.column_rows();
 CREATE OR REPLACE VIEW sys.indexes AS
     SELECT object_id, 1 AS index_id, CAST(1 AS bit) AS is_primary_key FROM sandbox.key_rows() WHERE key_ordinal = 1;
 CREATE OR REPLACE VIEW sys.index_columns AS
@@ -11,3 +10,8 @@ CREATE OR REPLACE VIEW cdc.cdc_jobs AS
     SELECT 'cleanup' AS job_type, CAST(sandbox.setting('RETENTION_MINUTES') AS bigint) AS retention;
 
 ALTER TABLE cdc.captured_columns ADD COLUMN IF NOT EXISTS masking_function nvarchar(4000);
+CREATE OR REPLACE VIEW sys.columns AS
+    SELECT c.*, CAST(EXISTS (
+        SELECT 1 FROM cdc.captured_columns m JOIN cdc.change_tables i ON i.object_id = m.object_id
+        WHERE i.source_object_id = c.object_id AND m.column_id = c.column_id AND m.masking_function IS NOT NULL) AS bit) AS is_masked
+    FROM sandbox.column_rows() c;

@@ -1,4 +1,4 @@
-package moverwatch.cdc;
+package moverwatch.spill;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -13,8 +13,8 @@ import moverwatch.base.Problem;
  * Finds positions in a {@link SpillLog} by a key. A slot holds the key's hash and the position, so the caller says
  * whether an entry really has the key. Past two megabytes the slots are in a mapped file, outside the heap.
  */
-final class SpillIndex {
-    static final long NONE = -1;
+public final class SpillIndex {
+    public static final long NONE = -1;
 
     private static final int SLOTS_IN_MEMORY = 1 << 18;
     private static final int MOST_SLOTS = 1 << 27;
@@ -24,7 +24,7 @@ final class SpillIndex {
     private int used;
 
     /** Takes the place of an earlier entry with the same key. */
-    void put(byte[] key, long position, LongPredicate hasKey) {
+    public void put(byte[] key, long position, LongPredicate hasKey) {
         long place = position / SpillLog.ALIGNMENT + 1;
         if (place > POSITION_BITS) {
             throw tooLarge();
@@ -38,7 +38,7 @@ final class SpillIndex {
         slots.put(slot, (long) hash << Integer.SIZE | place);
     }
 
-    long find(byte[] key, LongPredicate hasKey) {
+    public long find(byte[] key, LongPredicate hasKey) {
         long content = slots.get(slot(hash(key), hasKey));
         return content == 0 ? NONE : position(content);
     }

@@ -1,4 +1,4 @@
-package moverwatch.cdc;
+package moverwatch.spill;
 
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
@@ -16,7 +16,7 @@ final class TempFiles {
     private TempFiles() {}
 
     static FileChannel open() throws IOException {
-        return FileChannel.open(Files.createTempFile("moverwatch-deletes", null), READ, WRITE, DELETE_ON_CLOSE);
+        return FileChannel.open(Files.createTempFile("moverwatch-spill", null), READ, WRITE, DELETE_ON_CLOSE);
     }
 
     static void append(FileChannel file, ByteBuffer bytes) throws IOException {
@@ -29,7 +29,7 @@ final class TempFiles {
         return new Problem(
                 Code.LOCAL_IO,
                 "Cannot write a temporary file in " + System.getProperty("java.io.tmpdir") + ": " + cause.getMessage()
-                        + ". Give the pod a writable volume there, with room for the largest transaction.",
+                        + ". Give the pod a writable volume there, with room for the largest transaction and for two copies of the largest table's tracked columns.",
                 cause);
     }
 }

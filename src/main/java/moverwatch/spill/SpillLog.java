@@ -1,4 +1,4 @@
-package moverwatch.cdc;
+package moverwatch.spill;
 
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,9 +12,9 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /** Entries of bytes, added at the end and read by position. All but the last megabyte is in an encrypted file. */
-final class SpillLog implements AutoCloseable {
+public final class SpillLog implements AutoCloseable {
     /** Every position is a multiple of this, which is the cipher's block. */
-    static final int ALIGNMENT = 16;
+    public static final int ALIGNMENT = 16;
 
     private static final int IN_MEMORY = 1 << 20;
     private static final int READ_AT_RANDOM = 128;
@@ -28,12 +28,12 @@ final class SpillLog implements AutoCloseable {
     private ByteBuffer window = ByteBuffer.allocate(0);
     private long windowStart;
 
-    long end() {
+    public long end() {
         return flushed + tail.position();
     }
 
     /** Where the entry after one of this length begins. */
-    static long after(long position, int length) {
+    public static long after(long position, int length) {
         return position + aligned(Integer.BYTES + length);
     }
 
@@ -41,7 +41,7 @@ final class SpillLog implements AutoCloseable {
         return (length + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     }
 
-    void add(ByteBuffer entry) {
+    public void add(ByteBuffer entry) {
         int size = aligned(Integer.BYTES + entry.remaining());
         if (tail.position() > 0 && tail.position() + size > IN_MEMORY) {
             flush();
@@ -55,7 +55,7 @@ final class SpillLog implements AutoCloseable {
     }
 
     /** Valid until the next call. */
-    ByteBuffer entry(long position) {
+    public ByteBuffer entry(long position) {
         return bytes(position, Integer.BYTES + bytes(position, Integer.BYTES).getInt())
                 .position(Integer.BYTES);
     }

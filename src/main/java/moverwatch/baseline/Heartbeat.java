@@ -1,0 +1,68 @@
+package moverwatch.baseline;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.random.RandomGenerator;
+import moverwatch.base.Backoff;
+import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Deadline;
+import moverwatch.base.Problem;
+import moverwatch.base.Text;
+import moverwatch.cdc.CaptureInstance;
+import moverwatch.cdc.CapturePlan;
+import moverwatch.cdc.Cdc;
+import moverwatch.cdc.ServerFacts;
+import moverwatch.change.Lsn;
+import moverwatch.config.TableConfig;
+import moverwatch.schema.SetupScript;
+import moverwatch.state.Installation;
+
+/** A write of ours that CDC captures. Max LSN trails the tables, and only this shows that it has caught up with them. */
+public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomGenerator random) {
+    public static final TableConfig TABLE = SetupScript.HEARTBEAT;
+
+    /** Returns an LSN after all that was committed before the call, once the capture job has got there. */
+    public Lsn await(Duration patience) {
+        return tryAwait(patience)
+                .orElseThrow(() -> new Problem(
+                        Code.CAPTURE_STOPPED,
+                        "CDC has not captured our heartbeat within " + Text.duration(patience)
+                                + ", so its capture job is stopped or far behind."
+                                + " Have a DBA check that it runs."));
+    }
+
+    public Optional<Lsn> tryAwait(Duration patience) {
+        ServerFacts server = cdc.facts();
+        CaptureInstance instance = instance(server);
+        long beat = random.nextLong();
+        installation.beat(beat);
+        Deadline deadline = Deadline.after(patience, clock);
+        for (int tries = 1; ; tries++) {
+            Optional<Lsn> captured = cdc.findBeat(instance, beat);
+            if (captured.isPresent() || deadline.hasPassed()) {
+                return captured;
+            }
+            deadline.sleepAtMost(Backoff.POLLING.after(tries, clock));
+        }
+    }
+
+    private CaptureInstance instance(ServerFacts server) {
+        CapturePlan plan = cdc.plan(TABLE);
+        if (plan.best().isEmpty()) {
+            installation.requireNoMaintenance();
+            if (!server.canManage()) {
+                throw new Problem(
+                        Code.SQL_PERMISSION_MISSING,
+                        "CDC does not capture our heartbeat table, and enabling it takes db_owner. Have a DBA run: "
+                                + SetupScript.enable(TABLE));
+            }
+            cdc.enable(plan);
+            plan = cdc.plan(TABLE);
+        }
+        CaptureInstance instance = plan.best()
+                .orElseThrow(() -> new Problem(Code.STATE_CONFLICT, "The heartbeat's capture instance has just gone."));
+        plan.requireReadable(instance);
+        return instance;
+    }
+}

@@ -1,0 +1,191 @@
+package moverwatch.baseline;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.ByteBuffer;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import moverwatch.change.Change;
+import moverwatch.change.Encoder;
+import moverwatch.change.Lsn;
+import moverwatch.spill.SpillLog;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings together what the baseline, the table and CDC each say of every row. Versions are spilled to an encrypted file
+ * by their key, so the heap holds only a 256th of them at a time.
+ */
+final class RowVersions implements AutoCloseable {
+    private static final int PARTITIONS = 256;
+    private static final int BUFFERED_BYTES = 12_000;
+    private static final Pattern MARKS_AND_PADDING = Pattern.compile("[\\p{M}\\s]");
+
+    /** Where a version comes from. */
+    enum Origin {
+        /** The baseline or its journal, of which the last counts. */
+        BASELINE,
+        /** The read of the table. */
+        TABLE,
+        /** A change after the moment in question, which tells how the row was then. The first counts. */
+        LATER
+    }
+
+    private static final List<Origin> ORIGINS = List.of(Origin.values());
+
+    /** A row's values as {@link Encoder#values} writes them. */
+    record Image(Columns columns, ByteBuffer bytes) {
+        List<@Nullable Object> values() {
+            return Encoder.readValues(bytes.duplicate());
+        }
+    }
+
+    /** One key. An image is null where the row did not exist. */
+    static final class Versions {
+        @Nullable
+        Image baseline;
+
+        @Nullable
+        Image present;
+
+        private long baselineOrder = -1;
+        private long presentOrder = Long.MAX_VALUE;
+    }
+
+    private final SpillLog log = new SpillLog();
+    private final List<Columns> columns = new ArrayList<>();
+    private final List<Encoder> buffers =
+            Stream.generate(Encoder::new).limit(PARTITIONS).toList();
+    private final List<List<Long>> spilled =
+            Stream.<List<Long>>generate(ArrayList::new).limit(PARTITIONS).toList();
+    private final Encoder scratch = new Encoder();
+    private long commits;
+    private Lsn commit = Lsn.ZERO;
+
+    /** Takes rows by their key and their bytes. */
+    BiConsumer<String, ByteBuffer> rows(Origin origin, Columns of) {
+        int index = indexOf(of);
+        return (key, row) -> add(origin, index, 0, key, row);
+    }
+
+    /** Takes changes in the order of their commits. Within one, a changed key leaves at its delete and comes at its insert. */
+    Consumer<Change> changes(Origin origin, Columns of) {
+        int index = indexOf(of);
+        Function<List<@Nullable Object>, String> rowKey = of.rowKey();
+        commits++;
+        return change -> {
+            commits += change.commitLsn().equals(commit) ? 0 : 1;
+            commit = change.commitLsn();
+            List<@Nullable Object> before = change.before();
+            List<@Nullable Object> after = change.after();
+            String oldKey = before == null ? null : rowKey.apply(before);
+            String newKey = after == null ? null : rowKey.apply(after);
+            boolean sameKey = Objects.equals(oldKey, newKey) && change.firstOrdinal() == change.ordinal() - 1;
+            if (before != null && !(sameKey && origin == Origin.BASELINE)) {
+                add(
+                        origin,
+                        index,
+                        commits << 32 | change.firstOrdinal(),
+                        requireNonNull(oldKey),
+                        origin == Origin.LATER ? encoded(before) : null);
+            }
+            if (after != null && !(sameKey && origin == Origin.LATER)) {
+                add(
+                        origin,
+                        index,
+                        commits << 32 | change.ordinal(),
+                        requireNonNull(newKey),
+                        origin == Origin.BASELINE ? encoded(after) : null);
+            }
+        };
+    }
+
+    /** Valid until the next call. */
+    ByteBuffer encoded(List<@Nullable Object> row) {
+        return scratch.clear().values(row).written();
+    }
+
+    /** Hands over all keys, a part at a time. Keys that a collation might take for one come in the same part. */
+    void forEachPart(Consumer<Map<String, Versions>> parts) {
+        for (int partition = 0; partition < PARTITIONS; partition++) {
+            Map<String, Versions> byKey = new LinkedHashMap<>();
+            for (long position : spilled.get(partition)) {
+                read(new Encoder().raw(log.entry(position)).written(), byKey);
+            }
+            read(buffers.get(partition).written(), byKey);
+            if (!byKey.isEmpty()) {
+                parts.accept(byKey);
+            }
+        }
+    }
+
+    /** The key without what a collation may ignore: case, accents, width and padding. */
+    static String folded(String key) {
+        boolean plain = key.chars().allMatch(c -> c > ' ' && c < 0x80);
+        return (plain
+                        ? key
+                        : MARKS_AND_PADDING
+                                .matcher(Normalizer.normalize(key, Normalizer.Form.NFKD))
+                                .replaceAll(""))
+                .toUpperCase(Locale.ROOT);
+    }
+
+    private void add(Origin origin, int columnsIndex, long order, String key, @Nullable ByteBuffer row) {
+        int partition = (folded(key).hashCode() * 0x9E3779B9) >>> 24;
+        Encoder buffer = buffers.get(partition);
+        buffer.count(ORIGINS.indexOf(origin))
+                .count(columnsIndex)
+                .count(order)
+                .text(key)
+                .count(row == null ? 0 : row.remaining());
+        if (row != null) {
+            buffer.raw(row);
+        }
+        if (buffer.size() >= BUFFERED_BYTES) {
+            spilled.get(partition).add(log.end());
+            log.add(buffer.written());
+            buffer.clear();
+        }
+    }
+
+    private void read(ByteBuffer bytes, Map<String, Versions> byKey) {
+        while (bytes.hasRemaining()) {
+            Origin origin = ORIGINS.get((int) Encoder.readCount(bytes));
+            Columns of = columns.get((int) Encoder.readCount(bytes));
+            long order = Encoder.readCount(bytes);
+            Versions versions = byKey.computeIfAbsent(Encoder.readText(bytes), key -> new Versions());
+            ByteBuffer row = Encoder.readSlice(bytes);
+            Image image = row.hasRemaining() ? new Image(of, row) : null;
+            if (origin == Origin.BASELINE && order >= versions.baselineOrder) {
+                versions.baseline = image;
+                versions.baselineOrder = order;
+            } else if (origin == Origin.LATER && order < versions.presentOrder) {
+                versions.present = image;
+                versions.presentOrder = order;
+            } else if (origin == Origin.TABLE && versions.presentOrder == Long.MAX_VALUE) {
+                versions.present = image;
+            }
+        }
+    }
+
+    private int indexOf(Columns of) {
+        if (!columns.contains(of)) {
+            columns.add(of);
+        }
+        return columns.indexOf(of);
+    }
+
+    @Override
+    public void close() {
+        log.close();
+    }
+}
