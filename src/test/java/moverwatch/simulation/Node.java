@@ -81,6 +81,7 @@ final class Node implements Clock {
             crash();
         }
         step("sleep", 1);
+        world.captureDuringSleep();
         if (!renewing) {
             renewing = true;
             lease.renewIfDue();

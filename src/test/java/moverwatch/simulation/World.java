@@ -210,6 +210,13 @@ final class World implements AutoCloseable {
         server.controls().captureLag(lag);
     }
 
+    /** The sleeper may be waiting for its heartbeat. */
+    void captureDuringSleep() {
+        if (dice.isCalm() || dice.chance(0.5)) {
+            capture();
+        }
+    }
+
     private void capture() {
         server.capture();
         if (captureLag.isZero()) {
