@@ -2,13 +2,10 @@ package moverwatch.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.sql.SQLException;
 import moverwatch.base.Code;
 import moverwatch.change.Lsn;
-import moverwatch.config.TableConfig;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
-import moverwatch.contract.ServerTarget;
 import moverwatch.schema.SetupScript;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.OnSite;
@@ -79,30 +76,5 @@ class RightsTest extends OnSite {
 
         job.configure(tables(largeTable("dbo.Person", "Department", "Note"))).start();
         assertThat(job.move(2, "Legal").run().inbox()).containsExactly(2);
-    }
-
-    private void setUpAsDba() throws SQLException {
-        if (target instanceof ServerTarget server) {
-            ServerTarget.Login login = server.newLogin();
-            job.sql(SetupScript.of(job.config(), login.name())).connectThrough(login.dataSource());
-            if (!Capability.COLUMN_GRANTS.isOn(target.engine())) {
-                for (TableConfig table : job.config().tables()) {
-                    job.sql("GRANT SELECT ON " + table.name().quoted() + " TO moverwatch");
-                }
-            }
-        } else {
-            job.start();
-            target.controls().leastPrivilege(true);
-        }
-    }
-
-    private void asDba(String sql) throws SQLException {
-        if (target instanceof ServerTarget) {
-            job.sql(sql);
-        } else {
-            target.controls().leastPrivilege(false);
-            job.sql(sql);
-            target.controls().leastPrivilege(true);
-        }
     }
 }

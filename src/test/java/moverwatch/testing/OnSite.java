@@ -16,10 +16,13 @@ import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
+import moverwatch.config.TableConfig;
 import moverwatch.contract.Capability;
 import moverwatch.contract.RawRow;
+import moverwatch.contract.ServerTarget;
 import moverwatch.contract.SqlRow;
 import moverwatch.contract.Target;
+import moverwatch.schema.SetupScript;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +55,12 @@ public abstract class OnSite {
 
     protected Job track(String name, String... columns) throws IOException {
         return job.configure(tables(table(name, columns)));
+    }
+
+    /** Two cycles: a capture instance that the first enables may start only after it. */
+    protected Job settle() throws SQLException {
+        assertThat(job.cycleAtOnce().errors()).map(Problem::getMessage).isEmpty();
+        return job.run();
     }
 
     /** Runs a cycle that must end with one error, and gives its message. */
@@ -163,5 +172,31 @@ public abstract class OnSite {
         var tap = new Tap(target.dataSource());
         job.connectThrough(tap.dataSource());
         return tap;
+    }
+
+    /** From here on the daemon has the role's rights and no more. */
+    protected void setUpAsDba() throws SQLException {
+        if (target instanceof ServerTarget server) {
+            ServerTarget.Login login = server.newLogin();
+            job.sql(SetupScript.of(job.config(), login.name())).connectThrough(login.dataSource());
+            if (!Capability.COLUMN_GRANTS.isOn(target.engine())) {
+                for (TableConfig table : job.config().tables()) {
+                    job.sql("GRANT SELECT ON " + table.name().quoted() + " TO moverwatch");
+                }
+            }
+        } else {
+            job.start();
+            target.controls().leastPrivilege(true);
+        }
+    }
+
+    protected void asDba(String sql) throws SQLException {
+        if (target instanceof ServerTarget) {
+            job.sql(sql);
+        } else {
+            target.controls().leastPrivilege(false);
+            job.sql(sql);
+            target.controls().leastPrivilege(true);
+        }
     }
 }

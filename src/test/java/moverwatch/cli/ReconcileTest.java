@@ -1,0 +1,43 @@
+package moverwatch.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReconcileTest {
+    @Test
+    void anUpgradeFromBeginToEnd(@TempDir Path dir) throws Exception {
+        try (var terminal = new Terminal(dir)) {
+            terminal.cycle();
+            assertThat(terminal.run("reconcile", "dbo.Person")).contains("none of its 7 rows differed");
+
+            assertThat(terminal.run("maintenance", "begin")).contains("has begun");
+            terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
+            assertThat(terminal.attempt("status", "--json").json().at("/tables/0/state").asText()).isEqualTo("maintenance");
+            assertThat(terminal.attempt("reconcile", "dbo.Person").log()).contains("maintenance end");
+            assertThat(terminal.run("maintenance", "end")).contains("Bridged the gap in dbo.Person", "1 row differed");
+            terminal.cycle();
+
+            assertThat(terminal.inbox()).containsExactly("2");
+            JsonNode bridged = terminal.attempt("status", "--json").json().at("/comparisons/2");
+            assertThat(bridged.path("cause").asText() + " " + bridged.path("updated")).isEqualTo("gap 1");
+            assertThat(terminal.run("accept-gap", "dbo.Person")).contains("no gap");
+        }
+    }
+
+    @Test
+    void aDryRunListsWhatDiffersAndShipsNothing(@TempDir Path dir) throws Exception {
+        try (var terminal = new Terminal(dir)) {
+            terminal.cycle();
+            terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
+            terminal.sql("EXEC sandbox.idle_marker; EXEC sandbox.await_capture; EXEC sandbox.retention 0; EXEC sandbox.cleanup");
+
+            for (int run = 0; run < 2; run++) {
+                assertThat(terminal.run("reconcile", "dbo.Person", "--dry-run")).containsPattern("update 2: .*Sales.* -> .*Legal").contains("Nothing was shipped");
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package moverwatch.reconcile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.List;
+import moverwatch.base.Code;
+import moverwatch.config.TableName;
+import moverwatch.contract.Capability;
+import moverwatch.contract.OnEveryTarget;
+import moverwatch.schema.SetupScript;
+import moverwatch.state.EventFilter;
+import moverwatch.state.EventState;
+import moverwatch.testing.Job;
+import moverwatch.testing.OnSite;
+
+/** Edits of columns neither lose a mover nor invent one. */
+class ColumnEditsContractTest extends OnSite {
+    private static final String RULE = """
+            Changes
+            | where Operation == "update" and tostring(Before.Department) != tostring(After.Department)
+            %s
+            | project ChangeId, Subject = RowKey""";
+
+    @OnEveryTarget
+    void theFirstKnownValueStandsInForAColumnThatAChangeLacks() throws Exception {
+        job.sql("UPDATE dbo.Person SET Active = 0 WHERE PersonID = 2");
+        departmentOnly().start().move(1, "Legal").move(2, "Legal");
+        activeOnly();
+
+        assertThat(settle().inbox()).containsExactly(1);
+        assertThat(job.records())
+                .map(record -> record.json("After").path("Active") + " " + record.json("IncompleteColumns"))
+                .containsExactly("true [\"Active\"]", "false [\"Active\"]");
+    }
+
+    @OnEveryTarget
+    void whatWasShippedWithoutTheColumnAndNotYetJudgedGetsItToo() throws Exception {
+        departmentOnly().start().move(1, "Legal").faults.swallowAll(true);
+        job.cycle();
+        job.faults.swallowAll(false);
+        activeOnly();
+
+        assertThat(settle().inbox()).containsExactly(1);
+    }
+
+    @OnEveryTarget
+    void whoMovesWhileTheDbaHasYetToGrantTheColumnArrives() throws Exception {
+        departmentOnly().start();
+        setUpAsDba();
+        activeOnly().move(1, "Legal");
+        String message = stoppedBy(Code.SQL_PERMISSION_MISSING);
+        job.move(2, "Legal");
+        asDba(message.substring(message.indexOf("EXEC")));
+
+        assertThat(job.run().inbox()).containsExactly(1, 2);
+    }
+
+    @OnEveryTarget
+    void withNoValueKnownTheMatchWaitsWhereItCanBeSeen() throws Exception {
+        departmentOnly().start().move(1, "Legal").move(2, "Legal").sql("DELETE FROM dbo.Person WHERE PersonID = 2");
+        activeOnly();
+
+        assertThat(settle().inbox()).containsExactly(1);
+        assertThat(job.wiring().reports().events(EventFilter.ofSubject("2"), 5)).isNotEmpty().allMatch(event -> event.state() == EventState.HELD);
+    }
+
+    @OnEveryTarget
+    void aColumnThatIsDroppedAndAddedAgainMovesNobodyAndItsOldInstanceIsJudged() throws Exception {
+        target.assume(Capability.SCHEMA_CHANGES);
+        job.start().move(1, "Legal");
+        target.awaitCapture();
+        job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(50)");
+        settle().move(2, "Sales").move(3, "Legal").run().run();
+
+        assertThat(job.inbox()).containsExactly(1);
+        assertThat(job.wiring().reports().counts()).containsOnlyKeys(EventState.RAISED);
+        assertThat(job.move(2, "Legal").run().inbox()).containsExactly(1, 2);
+    }
+
+    @OnEveryTarget
+    void aColumnThatIsRebuiltInsideAGapShowsOnlyWhoMoved() throws Exception {
+        job.start();
+        disable(instances().get(0));
+        job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(500)");
+        job.move(1, "Sales").move(2, "Legal");
+
+        assertThat(settle().inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
+    void aRotatedHashKeyMovesNobody() throws Exception {
+        job.configure("\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"], \"hash\": [\"Department\"]}]").start();
+        disable(instances().get(0));
+        job.move(2, "Legal").hashKey("another-key-for-tests");
+
+        assertThat(settle().inbox()).containsExactly(2);
+        assertThat(departments()).singleElement().asString().doesNotContain("Sales", "Legal");
+    }
+
+    @OnEveryTarget
+    void widenedTypesMoveNobody() throws Exception {
+        job.sql("CREATE TABLE dbo.Seat (Id int PRIMARY KEY, Department nchar(8), Floor smallint, Cost decimal(5,1), Since date)")
+                .sql("INSERT INTO dbo.Seat VALUES (1, N'Sales', 3, 1.5, '2020-02-03'), (2, N'Sales', 3, 1.5, '2020-02-03')");
+        track("dbo.Seat", "Department", "Floor", "Cost", "Since").start();
+        target.execute(SetupScript.disable(new TableName("dbo", "Seat"), instances().get(0)));
+        for (String column : List.of("Department nchar(20)", "Floor bigint", "Cost decimal(9,3)", "Since datetime2")) {
+            job.sql("ALTER TABLE dbo.Seat ALTER COLUMN " + column);
+        }
+        job.sql("UPDATE dbo.Seat SET Floor = 4 WHERE Id = 2");
+
+        assertThat(settle().records()).map(record -> record.text("RowKey") + record.json("ChangedColumns")).containsExactly("2[\"Floor\"]");
+    }
+
+    private Job departmentOnly() throws IOException {
+        return configure(RULE.formatted(""), "Department");
+    }
+
+    private Job activeOnly() throws IOException {
+        return configure(RULE.formatted("| where tobool(After.Active)"), "Department", "Active");
+    }
+
+    private Job configure(String rule, String... columns) throws IOException {
+        return job.write("rule.kql", rule).configure(tables(table("dbo.Person", columns)) + ", \"rules\": [{\"name\": \"r\", \"query\": \"rule.kql\"}]");
+    }
+}
