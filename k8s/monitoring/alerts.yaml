@@ -78,7 +78,7 @@ groups:
         expr: moverwatch_events{state="held"} > 0
         labels: { severity: warning }
         annotations:
-          summary: The brake holds {{ $value }} events. Release or discard them.
+          summary: {{ $value }} events are held. Release or discard them.
           runbook_url: docs/runbook.md#brake_on
 
       - alert: MoverwatchEventsFailed
