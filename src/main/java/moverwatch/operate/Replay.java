@@ -9,7 +9,6 @@ import java.util.TreeMap;
 import moverwatch.base.Code;
 import moverwatch.base.Counters;
 import moverwatch.base.Deadline;
-import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
 import moverwatch.capture.Survey;
@@ -96,12 +95,7 @@ public final class Replay {
                                         + " has not been read yet, so there is nothing to replay. Run `moverwatch run --once` first."));
         Problem.throwIfPresent(survey.restore(plan));
         LsnRange range = bounds.in(cdc, plan, survey.server());
-        // Should CDC lose what lies beyond the checkpoint, the baseline would find its movers a second time.
-        if (detect && configured.baseline() && range.to().isAfter(table.checkpoint())) {
-            range = new LsnRange(range.from(), table.checkpoint());
-            Log.info("The replay ends at the checkpoint, " + table.checkpoint()
-                    + ". What comes after is the next cycle's.");
-        }
+        
         try (RecordFormat format = reader.format(survey.source(), table.id(), plan)) {
             List<Cdc.Cut> cuts = reader.cuts(plan, range);
             cuts.forEach(cut ->

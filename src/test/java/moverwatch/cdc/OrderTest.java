@@ -143,8 +143,9 @@ class OrderTest extends OnSite {
     // https://github.com/wintersrd/pipelinewise-tap-mssql/issues/64
     @OnEveryTarget
     void theLastChangeIsReadOnce() throws Exception {
+        job.start();
         Tap tap = tap();
-        job.start().move(2, "Legal").run().run().run();
+        job.move(2, "Legal").run().run().run();
         assertThat(job.records()).hasSize(1);
         assertThat(tap.reads()).singleElement().matches(range -> !range.isEmpty());
     }

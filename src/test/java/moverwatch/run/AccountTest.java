@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import moverwatch.operate.Overruling;
+import moverwatch.simulation.Replica;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.Stage;
@@ -32,8 +33,7 @@ class AccountTest extends OnSandbox {
                         && !entry.result().task().item().isEmpty())
                 .map(entry -> entry.result().task() + ": " + entry.status().state())
                 .containsExactly(
-                        "Table dbo.Person: done",
-                        "Shipping dbo.Person: done",
+                        "Table dbo.Person: done", "The baseline of dbo.Person: done", "Shipping dbo.Person: done",
                         "Confirming dbo.Person: done",
                         "Rule department-change: done",
                         "Delivery of 'Person Mover': done");
