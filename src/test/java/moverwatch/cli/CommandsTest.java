@@ -244,7 +244,8 @@ class CommandsTest {
     }
 
     @Test
-    void aGapStopsTheTableUntilItIsAccepted() throws IOException {
+    void withoutABaselineAGapStopsTheTableUntilItIsAccepted() throws IOException {
+        terminal.configure(Job.PERSON_WITHOUT_BASELINE);
         assertThat(terminal.run("accept-gap", "dbo.Person")).contains("has no gap");
         move(2, "Legal");
         move(3, "Audit");

@@ -8,7 +8,6 @@ import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import moverwatch.operate.Overruling;
-import moverwatch.simulation.Replica;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.Stage;
