@@ -11,7 +11,7 @@ import java.util.Set;
 /** Holds the brake to its promise that nothing of one transaction above its limit is raised before an operator decides. */
 final class BrakeCheck {
     /** One rule's matches in one table and transaction. */
-    private record Bulk(SiteRule rule, SiteTable table, Instant committed) {}
+    private record Bulk(SiteRule rule, SiteTable table, Instant committed, boolean recovered) {}
 
     private record Released(String eventType, Instant committed) {}
 
@@ -32,7 +32,7 @@ final class BrakeCheck {
                                 new Bulk(
                                         rule,
                                         claim.write().table(),
-                                        claim.write().committed()),
+                                        claim.write().committed(), claim.write().isRecovered()),
                                 1,
                                 Integer::sum));
             }
@@ -57,6 +57,7 @@ final class BrakeCheck {
     private boolean isPartOf(Bulk bulk, Outlets.Found row) {
         return row.mover().outlet().equals(bulk.rule().outlet())
                 && row.mover().committed().equals(bulk.committed())
+                && row.mover().recovered() == bulk.recovered()
                 && world.tableOf(row.mover()).equals(Optional.of(bulk.table()))
                 && (bulk.rule().hadName(row.rule()) || world.duties.isSteady(bulk.rule()));
     }

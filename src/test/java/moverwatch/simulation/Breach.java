@@ -9,6 +9,10 @@ enum Breach {
     /** A captured value, an internal error, or an outage blamed on an event. */
     BAD_LOG_LINE,
     NEVER_SETTLED,
+    /** A comparison found a difference where no gap was. */
+    FALSE_DIFFERENCE,
+    /** A gap's net has a commit time before the gap's last write, or in the future. */
+    MISDATED_GAP,
     /** A mover waits, and {@code status} does not say for what. */
     UNNAMED_WAIT,
     /** All is done, and {@code status} still names something. */

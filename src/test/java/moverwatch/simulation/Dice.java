@@ -36,6 +36,10 @@ final class Dice {
         weights.replaceAll((mishap, weight) -> mishap == kept ? 1.0 : 0.0);
     }
 
+    void without(Mishap... left) {
+        List.of(left).forEach(mishap -> weights.put(mishap, 0.0));
+    }
+
     double weight() {
         return pick(List.of(0.0, 0.5, 1.0, 2.5));
     }

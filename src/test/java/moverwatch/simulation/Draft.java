@@ -28,6 +28,7 @@ final class Draft {
     private final Duration interval;
     private final Duration lookback;
     private final Duration unusedLookback;
+    private final Duration reconcileEvery;
     private final boolean movesReadsAll;
     private final int brake;
     private int moreColumns;
@@ -38,6 +39,7 @@ final class Draft {
         lookback = dice.chance(0.3) ? Duration.ofSeconds(4) : Duration.ofHours(1);
         unusedLookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
         movesReadsAll = plot != Plot.LATE_RULE && dice.chance(0.3);
+        reconcileEvery = dice.chance(0.2) ? Duration.ofSeconds(5) : Duration.ofDays(1);
         brake = plot.brake(dice);
         rules.addAll(plot.rules());
     }
@@ -74,7 +76,7 @@ final class Draft {
                 new StartAt.Earliest(),
                 Duration.ofSeconds(2),
                 Duration.ofSeconds(3),
-                Duration.ofDays(1),
+                reconcileEvery,
                 brake,
                 null);
         return new Edition(config, tables.clone(), listed, Set.copyOf(flaws.keySet()));

@@ -6,10 +6,11 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** The rows as the workload has written them, and its writes to those that CDC was capturing. */
+/** The rows as the workload has written them, and its writes to the tables that CDC has ever captured. */
 final class Ledger {
     private record Holding(String subject, String department) {}
 
@@ -40,17 +41,34 @@ final class Ledger {
         return rows.get(table).get(row).subject();
     }
 
+    /** The department that the row had before its last move, or else its present one. */
+    String formerDepartmentOf(SiteTable table, int row) {
+        return writes.stream()
+                .filter(write -> write.table() == table && write.row() == row && write.isMove())
+                .map(Write::from)
+                .reduce(departmentOf(table, row), (earlier, later) -> later);
+    }
+
+    /** A delete of a row that has not come back. */
+    Optional<Write> deleted(SiteTable table) {
+        return writes.stream()
+                .filter(write -> write.table() == table && write.kind() == Write.Kind.DELETE)
+                .filter(write -> !rows.get(table).containsKey(write.row()))
+                .findFirst();
+    }
+
     void set(SiteTable table, int row, String subject, String department) {
         var after = new Holding(subject, Objects.requireNonNullElse(department, ""));
         Holding before = rows.computeIfAbsent(table, any -> new TreeMap<>()).put(row, after);
-        if (before != null) {
-            note(new Write(table, row, subject, before.department(), after.department(), false, committed));
-        }
+        note(
+                before == null
+                        ? new Write(table, row, subject, "", after.department(), Write.Kind.INSERT, committed, 0)
+                        : new Write(table, row, subject, before.department(), after.department(), Write.Kind.UPDATE, committed, 0));
     }
 
     void remove(SiteTable table, int row) {
         Holding before = rows.get(table).remove(row);
-        note(new Write(table, row, before.subject(), before.department(), "", true, committed));
+        note(new Write(table, row, before.subject(), before.department(), "", Write.Kind.DELETE, committed, 0));
     }
 
     /** What is written before CDC is enabled is no part of the promise. */

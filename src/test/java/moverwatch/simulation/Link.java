@@ -21,6 +21,7 @@ final class Link {
     private final Dice dice;
     private boolean inTransaction;
     private boolean lost;
+    private boolean savesTable;
 
     Link(Connection real, Node node, World world) {
         this.real = real;
@@ -76,6 +77,10 @@ final class Link {
                 node.step("commit", 3);
                 loseIf(Mishap.LOST_BEFORE_COMMIT, COMMIT_RATE);
                 real.commit();
+                if (savesTable) {
+                    savesTable = false;
+                    world.gaps.watch(node.edition());
+                }
                 loseIf(Mishap.LOST_AFTER_COMMIT, COMMIT_RATE);
                 return null;
             }
@@ -111,6 +116,7 @@ final class Link {
     private void before(String sql) throws SQLException {
         requireOpen();
         node.step(sql, 1);
+        savesTable |= sql.contains("UPDATE dbo.ChangeStreaming_Tables");
         if (!inTransaction) {
             world.sabotage.meddling(sql).forEach(world.sql::execute);
         }

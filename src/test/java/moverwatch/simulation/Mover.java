@@ -11,8 +11,9 @@ import java.util.Map;
  * @param outlet its event type, or {@link #SHADOW}
  * @param subject empty if it is no PersonID. Such an event must be set aside, and not reach the inbox
  * @param earlier what a rule with a lookback counted
+ * @param recovered whether it is the net of a gap
  */
-record Mover(String outlet, String subject, Instant committed, String from, String to, int earlier) {
+record Mover(String outlet, String subject, Instant committed, String from, String to, int earlier, boolean recovered) {
     static final String SHADOW = "shadow";
 
     Mover {

@@ -32,6 +32,7 @@ final class Node implements Clock {
     private final List<Link> links = new ArrayList<>();
     private final Network network;
     private final Replica replica;
+    private Edition edition;
     private Duration slept = Duration.ZERO;
     private boolean dead;
     private boolean renewing;
@@ -54,6 +55,16 @@ final class Node implements Clock {
                 daemonClock,
                 world.dice.split());
         lease = new Lease(wiring.lease(), name, daemonClock);
+    }
+
+    /** For a command that can move a checkpoint. */
+    Node workingBy(Edition read) {
+        edition = read;
+        return this;
+    }
+
+    Edition edition() {
+        return replica != null ? replica.edition() : edition;
     }
 
     @Override
@@ -114,8 +125,8 @@ final class Node implements Clock {
     }
 
     void noteUpload() {
-        if (replica != null) {
-            world.duties.uploading(replica.edition(), world.workload.ledger().lastCommit());
+        if (edition() != null) {
+            world.duties.uploading(edition(), world.workload.ledger().lastCommit());
         }
     }
 

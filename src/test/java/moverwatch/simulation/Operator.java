@@ -1,8 +1,10 @@
 package moverwatch.simulation;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.capture.Survey;
@@ -19,6 +21,7 @@ import moverwatch.state.EventFilter;
 import moverwatch.state.EventState;
 import moverwatch.state.Installation;
 import moverwatch.state.Positions;
+import moverwatch.state.Shipment;
 import moverwatch.state.TrackedTable;
 
 /** The people around the daemon: they read its status, decide on events, replay, and run CDC's cleanup. */
@@ -27,6 +30,7 @@ final class Operator {
     private final Dice dice;
     private final Wiring store;
     private final BrakeCheck brake;
+    private final Set<SiteTable> withBaseline = EnumSet.noneOf(SiteTable.class);
 
     Operator(World world) {
         this.world = world;
@@ -52,6 +56,28 @@ final class Operator {
                         .filter(table ->
                                 positions.of(edition.rules().get(duty.rule())).containsKey(table.id()))
                         .isPresent());
+    }
+
+    List<TrackedTable> tracked() {
+        return store.tables().all();
+    }
+
+    List<Shipment> unconfirmed() {
+        return store.shipments().unconfirmed();
+    }
+
+    /** As {@code status} shows it. */
+    boolean seesBaseline(SiteTable table) {
+        if (!withBaseline.contains(table)) {
+            TrackedTable.named(table.tableName(), tracked())
+                    .filter(known -> store.baselines().latest().stream().anyMatch(done -> done.tableId() == known.id()))
+                    .ifPresent(known -> withBaseline.add(table));
+        }
+        return withBaseline.contains(table);
+    }
+
+    boolean isInMaintenance() {
+        return store.installation().get().maintenanceSince() != null;
     }
 
     void act() {
@@ -148,7 +174,7 @@ final class Operator {
         }
     }
 
-    private Decision decision() {
+    Decision decision() {
         return new Decision("operator", "simulated", world.clock.now());
     }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** What belongs in the inbox, from the committed writes and the config's edits alone. */
+/** What belongs in the inbox, from the committed writes, the gaps and the config's edits alone. */
 record Oracle(List<Claim> claims) {
     /**
      * One event that some rule may raise, once.
@@ -20,11 +20,13 @@ record Oracle(List<Claim> claims) {
 
     static Oracle of(List<Write> writes, Duties duties, Duration lookback) {
         List<Claim> claims = new ArrayList<>();
-        for (Write write : writes) {
+        for (int i = 0; i < writes.size(); i++) {
+            Write write = writes.get(i);
+            List<Write> earlier = writes.subList(0, i);
             Map<Mover, List<SiteRule>> movers = new LinkedHashMap<>();
             for (SiteRule rule : SiteRule.values()) {
                 if (duties.must(rule, write) || duties.may(rule, write)) {
-                    rule.match(write, () -> before(write, writes, lookback))
+                    rule.match(write, () -> before(write, earlier, lookback))
                             .ifPresent(mover -> movers.computeIfAbsent(mover, any -> new ArrayList<>())
                                     .add(rule));
                 }
@@ -37,10 +39,10 @@ record Oracle(List<Claim> claims) {
         return new Oracle(claims);
     }
 
-    private static List<Write> before(Write write, List<Write> writes, Duration lookback) {
+    private static List<Write> before(Write write, List<Write> earlier, Duration lookback) {
         Instant since = write.committed().minus(lookback);
-        return writes.stream()
-                .filter(other -> other.committed().isBefore(write.committed())
+        return earlier.stream()
+                .filter(other -> !other.sharesTransactionWith(write)
                         && !other.committed().isBefore(since))
                 .toList();
     }

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
@@ -47,6 +48,14 @@ record Outlets(Handle sql) {
                 .list();
     }
 
+    /** The comparisons that found something though no gap was known. */
+    List<Map<String, Object>> differencesOutsideGaps() {
+        return sql.select("SELECT * FROM dbo.ChangeStreaming_Reconciliations"
+                        + " WHERE Cause <> 'gap' AND Inserted + Updated + Deleted > 0")
+                .mapToMap()
+                .list();
+    }
+
     private List<Found> read(String query) {
         return sql.select(query)
                 .map((row, context) -> found(row.getString(1), row.getString(2), row.getString(3)))
@@ -62,7 +71,7 @@ record Outlets(Handle sql) {
                     Instant.parse(event.path("CommitTime").asText()),
                     event.path("OldDepartment").asText(),
                     event.path("NewDepartment").asText(),
-                    event.path("Earlier").asInt());
+                    event.path("Earlier").asInt(), event.path("Recovered").asBoolean());
             return new Found(mover, event.path("Rule").asText());
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);

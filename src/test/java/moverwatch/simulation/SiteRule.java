@@ -29,7 +29,13 @@ enum SiteRule {
             | where Operation == "delete" or (isnotempty(OldDepartment) and isempty(NewDepartment))
             | project ChangeId, Subject = tostring(Before.PersonID), OldDepartment, NewDepartment"""),
 
-    SHADOW("Person Mover", moves("Moves | project ChangeId, Subject, OldDepartment, NewDepartment"));
+    SHADOW("Person Mover", """
+            // A row is added, or moves.
+            Changes
+            | extend OldDepartment = tostring(Before.Department), NewDepartment = tostring(After.Department)
+            | where Operation == "insert" or (Operation == "update" and isnotempty(trim(" +", OldDepartment))
+                and trim(" +", OldDepartment) !~ trim(" +", NewDepartment))
+            | project ChangeId, Subject = tostring(After.PersonID), OldDepartment, NewDepartment""");
 
     final String eventType;
     final String query;
@@ -66,11 +72,11 @@ enum SiteRule {
                                         || write.from().matches(".*[02468]"));
                     case RESTLESS -> earlier > 0;
                     case LEAVERS ->
-                        write.deletes()
+                        write.kind() == Write.Kind.DELETE
                                 || (!write.from().isEmpty() && write.to().isEmpty());
-                    case SHADOW -> write.isMove();
+                    case SHADOW -> write.isMove() || write.kind() == Write.Kind.INSERT;
                 };
-        return Optional.of(new Mover(outlet(), write.subject(), write.committed(), write.from(), write.to(), earlier))
+        return Optional.of(new Mover(outlet(), write.subject(), write.committed(), write.from(), write.to(), earlier, write.isRecovered()))
                 .filter(mover -> matches);
     }
 

@@ -51,6 +51,10 @@ final class Weather {
         return spell == Mishap.UPLOAD_BROKEN_OFF;
     }
 
+    boolean swallowsUploads() {
+        return spell == Mishap.SWALLOWED_UPLOAD;
+    }
+
     void noteUpload() {
         if (spell != null && !breaksUploads()) {
             dice.met(spell);

@@ -1,12 +1,17 @@
 package moverwatch.simulation;
 
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import moverwatch.change.Lsn;
 import moverwatch.testing.TestClock;
 import org.jdbi.v3.core.Handle;
 
@@ -20,11 +25,14 @@ final class Workload {
     private final TestClock clock;
     private final List<SiteTable> tables;
     private final Set<SiteTable> captured = EnumSet.noneOf(SiteTable.class);
+    private final Supplier<Lsn> logEnd;
+    private final Map<Instant, Lsn> commits = new HashMap<>();
     private Ledger ledger = new Ledger();
     private boolean everyoneMovesNext;
     private int serial = 1000;
 
-    Workload(Handle sql, Dice dice, TestClock clock, Plot plot, boolean contracts) {
+    Workload(Handle sql, Dice dice, TestClock clock, Supplier<Lsn> logEnd, Plot plot, boolean contracts) {
+        this.logEnd = logEnd;
         this.sql = sql;
         this.dice = dice;
         this.clock = clock;
@@ -49,13 +57,21 @@ final class Workload {
         return ledger;
     }
 
+    /** The place of a write's commit in the log. */
+    Lsn lsnOf(Write write) {
+        return commits.get(write.committed());
+    }
+
+    boolean hasInstance(String table) {
+        return sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('" + table + "')")
+                        .mapTo(int.class)
+                        .one()
+                > 0;
+    }
+
+    /** Now or at any time before. */
     boolean isCaptured(SiteTable table) {
-        if (!captured.contains(table)
-                && sql.select("SELECT COUNT(*) FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('"
-                                        + table.tableName() + "')")
-                                .mapTo(int.class)
-                                .one()
-                        > 0) {
+        if (!captured.contains(table) && hasInstance(table.tableName().toString())) {
             captured.add(table);
         }
         return captured.contains(table);
@@ -66,6 +82,7 @@ final class Workload {
         clock.advance(Duration.ofMillis(10 - clock.now().toEpochMilli() % 10));
         Ledger next = ledger.fork(
                 clock.now(), tables.stream().filter(this::isCaptured).collect(Collectors.toSet()));
+        Lsn before = logEnd.get();
         sql.begin();
         if (everyoneMovesNext) {
             everyoneMovesNext = false;
@@ -78,6 +95,9 @@ final class Workload {
             sql.rollback();
         } else {
             sql.commit();
+            Lsn after = logEnd.get();
+            // The sandbox logs nothing of a table without capture, so such a commit lies between two of its LSNs.
+            commits.put(clock.now(), after.isAfter(before) ? after : new Lsn(before.high(), 0x8000));
             dice.note("committed " + clock.now() + " "
                     + next.writes().stream().skip(ledger.writes().size()).toList());
             ledger = next;
@@ -87,7 +107,7 @@ final class Workload {
     private void write(Ledger next, SiteTable table) {
         int row = dice.pick(next.rows(table));
         String present = next.departmentOf(table, row);
-        switch (dice.below(12)) {
+        switch (dice.below(15)) {
             case 0 -> add(next, table);
             case 1 -> {
                 if (next.rows(table).size() > 2) {
@@ -115,6 +135,11 @@ final class Workload {
                 dice.met(Mishap.BULK_MOVE);
                 move(next, table, dice.chance(0.5) ? 1000 : row, serial, department());
             }
+            case 9, 10 -> move(next, table, row, row, next.formerDepartmentOf(table, row));
+            case 11 ->
+                ledger.deleted(table)
+                        .filter(gone -> next.writes().stream().skip(ledger.writes().size()).noneMatch(write -> write.row() == gone.row()))
+                        .ifPresent(gone -> insert(next, table, gone.row(), gone.subject()));
             default -> move(next, table, row, row, department());
         }
     }

@@ -30,6 +30,7 @@ final class World implements AutoCloseable {
     /** It takes a long run for something to go and return while the faults last. */
     private static final List<Integer> STEPS_WITH_FAULTS = List.of(300, 300, 700);
 
+    private static final int STEPS_WITH_GAPS = 800;
     private static final int MOST_STEPS_BEFORE_CAPTURE = 5000;
     private static final int CYCLES_TO_SETTLE = 10;
 
@@ -48,6 +49,9 @@ final class World implements AutoCloseable {
     final Editor editor;
     final Outlets outlets;
     final StatusCheck statusCheck = new StatusCheck(this);
+    final Gaps gaps = new Gaps(this);
+    final Dba dba;
+    private final Commands commands;
     final Duties duties = new Duties();
     private final Duration lookback;
     private final double replayRate;
@@ -70,19 +74,22 @@ final class World implements AutoCloseable {
         sql = Jdbi.open(server.dataSource());
         database = new Database(server.dataSource());
         operator = new Operator(this);
+        dba = new Dba(this);
+        commands = new Commands(this);
         plot = Plot.of(dice);
+        dice.note("plot " + plot);
         if (plot == Plot.PAGED) {
             weather.faults.resultLimits(90, 64_000_000);
         }
         boolean contracts = dice.chance(0.6);
-        workload = new Workload(sql, dice, clock, plot, contracts);
+        workload = new Workload(sql, dice, clock, server.controls()::logEnd, plot, contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));
         if (contracts && dice.chance(0.5)) {
             // Someone else's capture instance, which gathers history until the table is listed.
             database.use(handle -> SandboxSql.run(
                     handle.getConnection(), "EXEC sys.sp_cdc_enable_table dbo, Contract, @role_name = NULL"));
         }
-        length = dice.pick(STEPS_WITH_FAULTS);
+        length = plot.isAboutGaps() ? STEPS_WITH_GAPS : dice.pick(STEPS_WITH_FAULTS);
         replayRate = dice.chance(0.5) ? 0.003 : 0;
         outlets = new Outlets(sql);
         var draft = new Draft(dice, sabotage, plot);
@@ -108,6 +115,7 @@ final class World implements AutoCloseable {
         dice.calm();
         weather.clear();
         lagCapture(Duration.ZERO);
+        dba.finish();
         Replica replica = dice.pick(replicas);
         // Some runs first have an undisturbed cycle with all that is broken or held, for status to account for.
         int mendedFrom = dice.chance(0.3) ? 1 : 0;
@@ -117,6 +125,7 @@ final class World implements AutoCloseable {
             capture();
             if (cycle >= mendedFrom) {
                 editor.finish();
+                commands.finish();
                 operator.finish();
             }
             report = replica.cycle();
@@ -127,6 +136,7 @@ final class World implements AutoCloseable {
             }
             if (cycle >= mendedFrom && report.filter(World::isFinished).isPresent()) {
                 statusCheck.whenAllIsDone(editor.edition());
+                outlets.differencesOutsideGaps().forEach(found -> complain(Breach.FALSE_DIFFERENCE, found.toString()));
                 operator.finish();
                 return;
             }
@@ -170,7 +180,7 @@ final class World implements AutoCloseable {
         }
         Optional<Replica> other =
                 replicas.stream().filter(replica -> !replica.isBusy()).findFirst();
-        if (other.isPresent() && dice.strikes(Mishap.FREEZE, 0.003 * danger)) {
+        if (other.isPresent() && dice.strikes(Mishap.FREEZE, (commands.isRunning() ? 0.01 : 0.003) * danger)) {
             clock.advance(dice.upTo(Duration.ofSeconds(8)));
             for (int cycles = 1 + dice.below(2); cycles > 0; cycles--) {
                 other.get().cycle();
@@ -188,11 +198,18 @@ final class World implements AutoCloseable {
         if (dice.chance(0.12)) {
             capture();
         }
-        if (dice.chance(0.025)) {
+        // A table that came during `maintenance begin` could lose its capture before it has a baseline.
+        if (dice.chance(0.025) && !commands.isRunning()) {
             editor.edit();
         }
         if (dice.chance(0.02)) {
             operator.act();
+        }
+        if (dice.chance(plot.isAboutGaps() ? 0.015 : 0.002)) {
+            dba.act();
+        }
+        if (dice.chance(plot.isAboutGaps() ? 0.012 : 0.002)) {
+            commands.act();
         }
         if (dice.chance(0.008)) {
             weather.change();
@@ -217,7 +234,7 @@ final class World implements AutoCloseable {
         }
     }
 
-    private void capture() {
+    void capture() {
         server.capture();
         if (captureLag.isZero()) {
             captured = workload.ledger().lastCommit();
@@ -245,13 +262,13 @@ final class World implements AutoCloseable {
     }
 
     Oracle oracle() {
-        return Oracle.of(workload.ledger().writes(), duties, lookback);
+        return Oracle.of(gaps.netted(workload.ledger().writes()), duties, lookback);
     }
 
     /** The table's last commit that has led to an event, for a rule that is new to it. */
     Instant provenShipped(SiteTable table) {
         Optional<Instant> last = outlets.arrived().stream()
-                .filter(mover -> tableOf(mover).equals(Optional.of(table)))
+                .filter(mover -> !mover.recovered() && tableOf(mover).equals(Optional.of(table)))
                 .map(Mover::committed)
                 .max(Comparator.naturalOrder());
         last.ifPresent(any -> dice.met(Mishap.RULE_NEW_TO_A_JUDGED_TABLE));

@@ -3,13 +3,27 @@ package moverwatch.simulation;
 import java.time.Instant;
 
 /**
- * A committed update or delete of one row. No department and an empty one are both "", as in the inbox.
+ * A committed write to one row, or the net of a gap's. No department and an empty one are both "", as in the inbox.
  *
- * @param committed tells its transaction from every other
+ * @param gap the number of the gap whose net it is, or 0
  */
-record Write(SiteTable table, int row, String subject, String from, String to, boolean deletes, Instant committed) {
+record Write(SiteTable table, int row, String subject, String from, String to, Kind kind, Instant committed, int gap) {
+    enum Kind {
+        INSERT,
+        UPDATE,
+        DELETE
+    }
+
     /** By the documented table of cases. */
     boolean isMove() {
-        return !deletes && !from.isBlank() && !from.strip().equalsIgnoreCase(to.strip());
+        return kind == Kind.UPDATE && !from.isBlank() && !from.strip().equalsIgnoreCase(to.strip());
+    }
+
+    boolean isRecovered() {
+        return gap > 0;
+    }
+
+    boolean sharesTransactionWith(Write other) {
+        return committed.equals(other.committed) && gap == other.gap;
     }
 }

@@ -46,6 +46,11 @@ public final class Controls {
         server.journal.mark();
     }
 
+    /** The newest LSN of the log, captured or not. Only a write to a tracked table or a marker moves it. */
+    public Lsn logEnd() {
+        return server.journal.end();
+    }
+
     /** Raises every instance's low-water mark to this LSN and deletes what lies below. */
     public void cleanUp(Lsn mark) {
         change(() -> {

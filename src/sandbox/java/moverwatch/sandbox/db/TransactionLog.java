@@ -113,6 +113,11 @@ final class TransactionLog {
                 .toList();
     }
 
+    synchronized Lsn end() {
+        noteEnds();
+        return lsn(position);
+    }
+
     synchronized boolean isEmpty() {
         return ended.isEmpty();
     }

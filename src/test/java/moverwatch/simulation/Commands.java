@@ -1,0 +1,81 @@
+package moverwatch.simulation;
+
+import java.util.List;
+import java.util.function.Consumer;
+import moverwatch.base.Problem;
+import moverwatch.base.Stopped;
+import moverwatch.config.Config;
+import moverwatch.config.TableConfig;
+import moverwatch.operate.Maintenance;
+import moverwatch.operate.Reconciling;
+import moverwatch.run.Wiring;
+
+/** {@code maintenance} and {@code reconcile}, each a process of its own beside the replicas. One runs at a time. */
+final class Commands {
+    private final World world;
+    private final Dice dice;
+    private boolean running;
+
+    Commands(World world) {
+        this.world = world;
+        dice = world.dice;
+    }
+
+    boolean isRunning() {
+        return running;
+    }
+
+    void act() {
+        if (running) {
+            return;
+        }
+        Config config = world.editor.edition().config();
+        TableConfig table = dice.pick(config.tables());
+        if (world.operator.isInMaintenance()) {
+            if (dice.chance(0.6)) {
+                endMaintenance();
+            }
+        } else if (dice.strikes(Mishap.RECONCILE, 0.12)) {
+            run("reconcile", wiring -> new Reconciling(wiring, config).run(List.of(table)));
+        } else if (dice.strikes(Mishap.DRY_RUN, 0.04)) {
+            run("dry-run", wiring -> new Reconciling(wiring, config).preview(table, difference -> {
+                if (!world.dba.hasLostChanges()) {
+                    world.complain(Breach.FALSE_DIFFERENCE, difference.toString());
+                }
+            }));
+        } else if (world.dba.mayLose() && dice.strikes(Mishap.MAINTENANCE_ASKED, 0.12)) {
+            world.dba.expectLoss();
+            run("maintenance-begin", wiring -> {
+                new Maintenance(wiring, config).begin(world.operator.decision());
+                dice.met(Mishap.MAINTENANCE);
+            });
+            world.dba.work();
+        }
+    }
+
+    void finish() {
+        if (world.operator.isInMaintenance()) {
+            endMaintenance();
+        }
+    }
+
+    private void endMaintenance() {
+        Config config = world.editor.edition().config();
+        run("maintenance-end", wiring -> {
+            if (new Maintenance(wiring, config).end(world.operator.decision()).isEmpty()) {
+                new Reconciling(wiring, config).run(config.tables());
+            }
+        });
+    }
+
+    private void run(String name, Consumer<Wiring> command) {
+        running = true;
+        try {
+            command.accept(new Node(name, null, world).workingBy(world.editor.edition()).wiring);
+        } catch (Crash | Stopped | Problem e) {
+            dice.note(name + " ended early: " + e.getMessage());
+        } finally {
+            running = false;
+        }
+    }
+}

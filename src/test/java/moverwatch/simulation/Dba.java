@@ -1,0 +1,141 @@
+package moverwatch.simulation;
+
+import java.util.List;
+import java.util.stream.Stream;
+import moverwatch.change.Lsn;
+import moverwatch.sandbox.db.SandboxSql;
+import moverwatch.state.Shipment;
+import moverwatch.state.TrackedTable;
+
+/** Makes the gaps. A table without a baseline would rightly need {@code accept-gap}, so it is spared. */
+final class Dba {
+    private final World world;
+    private final Dice dice;
+    private boolean cdcOff;
+    private boolean hasLostChanges;
+
+    Dba(World world) {
+        this.world = world;
+        dice = world.dice;
+    }
+
+    void act() {
+        if (cdcOff) {
+            if (dice.chance(0.6)) {
+                finish();
+            }
+        } else if (mayLose()) {
+            if (dice.strikes(Mishap.INSTANCE_DROPPED, 0.15)) {
+                lose(this::dropInstances);
+            } else if (dice.strikes(Mishap.CDC_OFF, world.operator.isInMaintenance() ? 0.3 : 0.08)) {
+                lose(this::turnCdcOff);
+            } else if (dice.chance(0.2)) {
+                cleanUpPastReader();
+            } else if (world.plot == Plot.RESTORE) {
+                restore();
+            }
+        }
+    }
+
+    void finish() {
+        if (cdcOff) {
+            cdcOff = false;
+            run("EXEC sys.sp_cdc_enable_db");
+        }
+    }
+
+    /** Whether each table that CDC has ever captured has a baseline. */
+    boolean mayLose() {
+        return Stream.of(SiteTable.values())
+                .filter(table -> table != SiteTable.MISTYPED && world.workload.isCaptured(table))
+                .allMatch(world.operator::seesBaseline);
+    }
+
+    /** Call this before anything that may take changes from CDC which have yet to be read. */
+    void expectLoss() {
+        hasLostChanges = true;
+    }
+
+    boolean hasLostChanges() {
+        return hasLostChanges;
+    }
+
+    /** CDC holds none of the table's commits below this. */
+    Lsn oldestHeld(SiteTable table) {
+        return world.sql
+                .select("SELECT GREATEST(COALESCE(start_lsn, enabled_lsn), enabled_lsn) FROM cdc.change_tables"
+                        + " WHERE source_object_id = OBJECT_ID('" + table.tableName() + "')")
+                .mapTo(byte[].class)
+                .list()
+                .stream()
+                .map(Lsn::of)
+                .reduce(Lsn.MAX, Lsn::min);
+    }
+
+    private void lose(Runnable loss) {
+        expectLoss();
+        work();
+        loss.run();
+        work();
+    }
+
+    /** Left to itself, the workload would seldom write twice to one row before the gap ends. */
+    void work() {
+        for (int transactions = dice.below(4); transactions > 0; transactions--) {
+            world.workload.transaction();
+        }
+    }
+
+    private void dropInstances() {
+        for (String table : List.of("Person", "Contract", "ChangeStreaming_Heartbeat")) {
+            if (dice.chance(0.6) && world.workload.hasInstance("dbo." + table)) {
+                run("EXEC sys.sp_cdc_disable_table dbo, " + table + ", 'all'");
+            }
+        }
+    }
+
+    private void turnCdcOff() {
+        cdcOff = true;
+        run("EXEC sys.sp_cdc_disable_db");
+    }
+
+    /** The sandbox cannot go back in time, so this is a restore of the present moment. */
+    private void restore() {
+        if (dice.strikes(Mishap.RESTORE_WITH_CDC, 0.2)) {
+            world.server.controls().newRecoveryFork();
+        } else if (dice.strikes(Mishap.RESTORE_WITHOUT_CDC, 0.2)) {
+            world.server.controls().newRecoveryFork();
+            lose(this::turnCdcOff);
+        }
+    }
+
+    private void cleanUpPastReader() {
+        boolean unconfirmed = world.operator.unconfirmed().stream()
+                .anyMatch(shipment -> shipment.state() == Shipment.State.SENT
+                        && (shipment.needsSending() || world.weather.swallowsUploads()));
+        if (!dice.strikes(unconfirmed ? Mishap.LOST_SHIPMENT_CLEANED_UP : Mishap.CLEANUP_PAST_CHECKPOINT, 0.9)) {
+            return;
+        }
+        expectLoss();
+        work();
+        work();
+        world.capture();
+        Lsn checkpoint = world.operator.tracked().stream()
+                .map(TrackedTable::checkpoint)
+                .reduce(Lsn.ZERO, Lsn::max);
+        List<byte[]> marks = world.sql
+                .select("SELECT start_lsn FROM cdc.lsn_time_mapping WHERE start_lsn >= ? ORDER BY 1", checkpoint.bytes())
+                .mapTo(byte[].class)
+                .list();
+        if (!marks.isEmpty()) {
+            Lsn mark = Lsn.of(dice.pick(marks));
+            dice.note("cleanup to " + mark);
+            world.server.controls().cleanUp(mark);
+        }
+    }
+
+    private void run(String statement) {
+        dice.note(statement);
+        world.database.use(handle -> SandboxSql.run(handle.getConnection(), statement));
+    }
+}
