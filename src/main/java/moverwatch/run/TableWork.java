@@ -140,6 +140,12 @@ final class TableWork {
                 if (end.toShip() || account.isBlocked(end.result().task())) {
                     toShip.add(table);
                 }
+                // The cycle may end before its next round.
+                Task shipping = Task.of(Stage.SHIP, table.name());
+                if (end.toShip() && isDone(Stage.SHIP, table) && end.result().status() instanceof Status.Done) {
+                    account.record(new StageResult(
+                            shipping, new Status.Waiting(Status.Reason.DAEMON, "It has just been compared with its baseline.")));
+                }
             }
         }
         return background.isBusy();

@@ -6,7 +6,7 @@ enum Breach {
     LOST,
     /** An event is repeated or false. */
     DOUBLED,
-    /** A captured value, an internal error, or an outage blamed on an event. */
+    /** A captured value, an internal error, an outage blamed on an event, or a baseline given up. */
     BAD_LOG_LINE,
     NEVER_SETTLED,
     /** A comparison found a difference where no gap was. */

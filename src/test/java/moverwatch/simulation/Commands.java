@@ -59,6 +59,18 @@ final class Commands {
         }
     }
 
+    /** When all is done. A baseline that has gone wrong would otherwise show only if a gap followed. */
+    void requireTrueBaselines() {
+        Config config = world.editor.edition().config();
+        var reconciling = new Reconciling(new Node("last-look", null, world).wiring, config);
+        try {
+            reconciling.preview(
+                    dice.pick(config.tables()), difference -> world.complain(Breach.FALSE_DIFFERENCE, difference.toString()));
+        } catch (Problem e) {
+            world.complain(Breach.NEVER_SETTLED, e.getMessage());
+        }
+    }
+
     private void endMaintenance() {
         Config config = world.editor.edition().config();
         run("maintenance-end", wiring -> {

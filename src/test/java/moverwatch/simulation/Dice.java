@@ -88,6 +88,12 @@ final class Dice {
         calm = true;
     }
 
+    void calmly(Runnable prelude) {
+        calm = true;
+        prelude.run();
+        calm = false;
+    }
+
     boolean isCalm() {
         return calm;
     }

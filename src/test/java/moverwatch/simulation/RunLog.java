@@ -43,7 +43,9 @@ final class RunLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
             boolean blamesEvent = line.contains(Code.INBOX_REJECTED.name())
                     && !dice.struck().contains(Mishap.INBOX_REJECTION)
                     && !ofBadRow;
-            if (blamesEvent || line.contains(Code.INTERNAL_ERROR.name()) || line.contains(Workload.MARK)) {
+            // Every gap of a run can be bridged, and every table can be read.
+            boolean givesUp = line.contains("accept-gap") || line.contains(Code.NO_BASELINE.name());
+            if (blamesEvent || givesUp || line.contains(Code.INTERNAL_ERROR.name()) || line.contains(Workload.MARK)) {
                 complaints.add(new Complaint(Breach.BAD_LOG_LINE, line));
             }
         });

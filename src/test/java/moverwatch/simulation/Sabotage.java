@@ -160,6 +160,24 @@ enum Sabotage {
         }
     },
 
+    /** A comparison takes max LSN to have caught up with the table that it has read. */
+    NO_HEARTBEAT_WAIT {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.endsWith("AND Beat = ?") ? "SELECT sys.fn_cdc_get_max_lsn() WHERE CAST(? AS bigint) IS NOT NULL" : sql;
+        }
+    },
+
+    /** The baseline does not follow what is shipped. */
+    NO_JOURNAL {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.startsWith("INSERT INTO dbo.ChangeStreaming_Journal")
+                    ? replace(sql, "VALUES \\(\\?,", "VALUES (-CAST(? AS int),")
+                    : sql;
+        }
+    },
+
     LEASE_BY_OWN_CLOCK {
         @Override
         String statement(String sql, Clock clock) {

@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Optional;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
+import moverwatch.db.Connector;
 import moverwatch.db.Database;
+import moverwatch.db.Interceptor;
 import moverwatch.run.CycleReport;
 import moverwatch.sandbox.db.Controls;
 import moverwatch.sandbox.db.SandboxDatabase;
@@ -30,7 +32,7 @@ final class World implements AutoCloseable {
     /** It takes a long run for something to go and return while the faults last. */
     private static final List<Integer> STEPS_WITH_FAULTS = List.of(300, 300, 700);
 
-    private static final int STEPS_WITH_GAPS = 800;
+    private static final int STEPS_WITH_GAPS = 600;
     private static final int MOST_STEPS_BEFORE_CAPTURE = 5000;
     private static final int CYCLES_TO_SETTLE = 10;
 
@@ -72,7 +74,9 @@ final class World implements AutoCloseable {
         weather = new Weather(seed, dice);
         azure = new FakeWorkspace(clock, weather.faults);
         sql = Jdbi.open(server.dataSource());
-        database = new Database(server.dataSource());
+        // One session for all the people around the daemon, because H2 keeps its statements parsed.
+        Interceptor keepingOpen = (method, statement, call) -> method.equals("close") && statement.isEmpty() ? null : call.proceed();
+        database = new Database(new Connector(() -> keepingOpen.around(sql.getConnection())));
         operator = new Operator(this);
         dba = new Dba(this);
         commands = new Commands(this);
@@ -98,6 +102,10 @@ final class World implements AutoCloseable {
     }
 
     void suffer() {
+        if (plot.isAboutGaps()) {
+            // There can be no gap before the first baselines, which the other plots disturb.
+            dice.calmly(dice.pick(replicas)::cycle);
+        }
         while (steps < length) {
             Replica replica = dice.pick(replicas);
             looping = dice.chance(0.25) ? replica : null;
@@ -136,6 +144,7 @@ final class World implements AutoCloseable {
             }
             if (cycle >= mendedFrom && report.filter(World::isFinished).isPresent()) {
                 statusCheck.whenAllIsDone(editor.edition());
+                commands.requireTrueBaselines();
                 outlets.differencesOutsideGaps().forEach(found -> complain(Breach.FALSE_DIFFERENCE, found.toString()));
                 operator.finish();
                 return;
@@ -205,10 +214,10 @@ final class World implements AutoCloseable {
         if (dice.chance(0.02)) {
             operator.act();
         }
-        if (dice.chance(plot.isAboutGaps() ? 0.015 : 0.002)) {
+        if (dice.chance(plot.isAboutGaps() ? 0.025 : 0.003)) {
             dba.act();
         }
-        if (dice.chance(plot.isAboutGaps() ? 0.012 : 0.002)) {
+        if (dice.chance(plot.isAboutGaps() ? 0.015 : 0.002)) {
             commands.act();
         }
         if (dice.chance(0.008)) {
