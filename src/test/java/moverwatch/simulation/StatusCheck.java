@@ -91,6 +91,7 @@ final class StatusCheck {
         if (!edition.has(duty)) {
             // One that has never left is newer than the cycle.
             return !world.duties.hasLeft(duty)
+                    || status.problem().isPresent()
                     || parked(status)
                             .anyMatch(row ->
                                     row.table().equals(table) && duty.rule().hadName(row.rule()));
