@@ -22,6 +22,9 @@ import moverwatch.state.Installation;
 public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomGenerator random) {
     public static final TableConfig TABLE = SetupScript.HEARTBEAT;
 
+    /** As many as outlast the five seconds between two scans of a capture job. */
+    private static final int TRIES_PER_BEAT = 8;
+
     /** Returns an LSN after all that was committed before the call, once the capture job has got there. */
     public Lsn await(Duration patience) {
         return tryAwait(patience)
@@ -33,8 +36,14 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
     }
 
     public Optional<Lsn> tryAwait(Duration patience) {
-        ServerFacts server = cdc.facts();
-        CaptureInstance instance = instance(server);
+        CapturePlan plan = captured(cdc.facts());
+        CaptureInstance instance = plan.best()
+                .orElseThrow(() -> new Problem(Code.STATE_CONFLICT, "The heartbeat's capture instance has just gone."));
+        plan.requireReadable(instance);
+        return cdc.unlessOvertaken(plan, () -> beat(instance, patience));
+    }
+
+    private Optional<Lsn> beat(CaptureInstance instance, Duration patience) {
         long beat = random.nextLong();
         installation.beat(beat);
         Deadline deadline = Deadline.after(patience, clock);
@@ -43,11 +52,16 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
             if (captured.isPresent() || deadline.hasPassed()) {
                 return captured;
             }
+            if (tries % TRIES_PER_BEAT == 0) {
+                // Cleanup may have taken it, or its instance may have been made anew. CDC captures only a value that changes.
+                installation.beat(~beat);
+                installation.beat(beat);
+            }
             deadline.sleepAtMost(Backoff.POLLING.after(tries, clock));
         }
     }
 
-    private CaptureInstance instance(ServerFacts server) {
+    private CapturePlan captured(ServerFacts server) {
         CapturePlan plan = cdc.plan(TABLE);
         if (plan.best().isEmpty()) {
             installation.requireNoMaintenance();
@@ -60,9 +74,6 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
             cdc.enable(plan);
             plan = cdc.plan(TABLE);
         }
-        CaptureInstance instance = plan.best()
-                .orElseThrow(() -> new Problem(Code.STATE_CONFLICT, "The heartbeat's capture instance has just gone."));
-        plan.requireReadable(instance);
-        return instance;
+        return plan;
     }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Change;
@@ -156,6 +157,33 @@ public final class Cdc {
     /** The plan for one table, from a new look at the catalog. */
     public CapturePlan plan(TableConfig table) {
         return catalog(List.of(table)).plan(table);
+    }
+
+    /** Work that fails because CDC changed under it is only to be tried again, by a new plan. */
+    public <T> T unlessOvertaken(CapturePlan plan, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (Problem e) {
+            if (e.isPassing() || isCurrent(plan)) {
+                throw e;
+            }
+            throw new Problem(Code.STATE_CONFLICT, "CDC's capture of " + plan.name() + " has just changed.", e);
+        }
+    }
+
+    private boolean isCurrent(CapturePlan plan) {
+        try {
+            return extents(plan(plan.config())).equals(extents(plan));
+        } catch (Problem e) {
+            // The next look at the table says why it has no plan.
+            return false;
+        }
+    }
+
+    private static List<String> extents(CapturePlan plan) {
+        return plan.table().instances().stream()
+                .map(instance -> instance.name() + " " + instance.created() + " " + instance.start())
+                .toList();
     }
 
     /** The commit that wrote this number into the heartbeat table, once the capture job has got to it. */

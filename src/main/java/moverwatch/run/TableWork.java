@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -24,6 +25,7 @@ import moverwatch.config.TableName;
 import moverwatch.state.Baseline;
 import moverwatch.state.Gap;
 import moverwatch.state.ReadyTable;
+import moverwatch.state.Reconciliation;
 import moverwatch.state.Stage;
 import moverwatch.state.StageResult;
 import moverwatch.state.Status;
@@ -100,10 +102,7 @@ final class TableWork {
             if (gap != null) {
                 toReconcile.put(
                         table,
-                        new BackgroundBaselines.Job(
-                                table,
-                                gap,
-                                () -> Optional.of(stages.reconciler().bridge(gap))));
+job(gap.plan(), gap, () -> Optional.of(stages.reconciler().bridge(gap))));
             }
         });
         return pass.tables().values().stream()
@@ -172,10 +171,14 @@ final class TableWork {
         return newest;
     }
 
+    private BackgroundBaselines.Job job(CapturePlan plan, @Nullable Gap gap, Supplier<Optional<Reconciliation>> work) {
+        return new BackgroundBaselines.Job(plan.config(), gap, () -> stages.reconciler().cdc().unlessOvertaken(plan, work));
+    }
+
     private void planBaseline(ReadyTable ready, @Nullable Baseline baseline) {
         TableConfig table = ready.plan().config();
-        var job = new BackgroundBaselines.Job(
-                table,
+        BackgroundBaselines.Job job = job(
+                ready.plan(),
                 null,
                 () -> stages.reconciler().update(table, ready.table().id(), false));
         if (!stages.reconciler().isDue(ready, baseline)) {
