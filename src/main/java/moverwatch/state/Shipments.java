@@ -11,13 +11,15 @@ import org.jdbi.v3.core.mapper.Nested;
 
 /** What was sent, and what of it the workspace has shown. */
 public final class Shipments implements ShipmentLog {
+    /** A gap's shipment begins where an unfinished one did, which a frozen replica may still be sending. */
     private static final String UPDATE = """
             UPDATE dbo.ChangeStreaming_Shipments
             SET ToLsn = :range.to, ShipmentId = :id, Shape = :shape, State = :state.toString, ChangeCount = :contents.changes,
                 FirstCommit = :contents.firstCommit, LastCommit = :contents.lastCommit, Sends = :sending.sends,
                 SentAt = :sending.sentAt, Attempts = :sending.attempts, SendAt = :sending.sendAt, BodyId = :body.bodyId,
                 Lacking = :body.lacking, Revision = Revision + 1
-            WHERE TableId = :tableId AND FromLsn = :range.from AND Revision = :revision""";
+            WHERE TableId = :tableId AND FromLsn = :range.from AND Revision = :revision
+                AND COALESCE(Recovered, CAST(0 AS bit)) = :body.recovered""";
 
     private static final String INSERT = """
             INSERT INTO dbo.ChangeStreaming_Shipments (TableId, FromLsn, ToLsn, CycleStartLsn, ShipmentId, Shape, State,
