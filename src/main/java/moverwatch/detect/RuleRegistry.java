@@ -29,6 +29,21 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
      * as it may be that rule renamed.
      */
     public void update(String leaseHolder) {
+        register(leaseHolder);
+    }
+
+    /** For a command that is about to move a checkpoint, past which a rule without a place would start. */
+    public void placeNewRules() {
+        List<TrackedTable> tracked = tables.all();
+        Positions positions = progress.positions();
+        if (config.rules().stream()
+                .anyMatch(rule -> TrackedTable.of(rule, tracked).stream()
+                        .anyMatch(table -> positions.find(rule.name(), table.id()).isEmpty()))) {
+            register(null);
+        }
+    }
+
+    private void register(@Nullable String leaseHolder) {
         List<TrackedTable> tracked = tables.all();
         Map<String, RuleProgress.Rule> stored = progress.rules();
         Positions positions = progress.positions();

@@ -129,6 +129,7 @@ public record Maintenance(Wiring wiring, Config config) {
         Capturer.Pass pass = wiring.capturer(config, cdc).captureAll(List.of(table), () -> {});
         Captured captured = requireNonNull(pass.tables().get(table));
         Problem.throwIfPresent(captured.result().status().blockedBy());
+        wiring.registry(config).placeNewRules();
         Gap gap = captured.gap();
         ReadyTable ready = captured.ready();
         if (gap != null) {

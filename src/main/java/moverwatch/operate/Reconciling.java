@@ -146,6 +146,7 @@ public record Reconciling(Wiring wiring, Config config) {
                 .captureAll(List.of(table), () -> {})
                 .tables()
                 .get(table));
+        wiring.registry(config).placeNewRules();
         Gap gap = captured.gap();
         ReadyTable ready = captured.ready();
         if (gap != null) {

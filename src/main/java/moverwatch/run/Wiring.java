@@ -143,6 +143,10 @@ public record Wiring(
         return new GapAcceptance(config, cdc(config), surveys(config), progress(), new Recoveries(database), random);
     }
 
+    public RuleRegistry registry(Config config) {
+        return new RuleRegistry(config, tables(), progress(), clock);
+    }
+
     public Comparer comparer(Config config, Cdc cdc) {
         return new Comparer(baselines(), bodies(), past(config, cdc), cdc, clock);
     }
@@ -231,7 +235,7 @@ public record Wiring(
                 config,
                 capturer(config, cdc),
                 reconciler(config, cdc),
-                new RuleRegistry(config, tables(), progress(), clock),
+                registry(config),
                 shipper(config, cdc),
                 confirmer(config),
                 new Detector(tables(), shipments(), progress(), installation().ownFiles(), evaluator(), judge(), clock),

@@ -66,11 +66,13 @@ public final class RuleProgress {
     }
 
     /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves. */
-    public void register(Collection<Rule> rules, Collection<Positions.Position> positions, String leaseHolder) {
+    public void register(Collection<Rule> rules, Collection<Positions.Position> positions, @Nullable String leaseHolder) {
         Conflicts.inserting(
                 "the list of rules",
                 () -> database.useTransaction(handle -> {
-                    LeaseTable.fence(handle, leaseHolder);
+                    if (leaseHolder != null) {
+                        LeaseTable.fence(handle, leaseHolder);
+                    }
                     rules.forEach(
                             rule -> upsert(
                                     handle,
