@@ -197,7 +197,7 @@ public record Detector(
                     stretch.range(),
                     firstCommit,
                     stretch.shipments(),
-                    precedent.history());
+                    precedent.history(), precedent.bridges());
             try {
                 Optional<RuleConfig> unknown = stretch.shipments().stream()
                                 .anyMatch(shipment -> shipment.body().lacking())

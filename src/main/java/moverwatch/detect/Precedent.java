@@ -18,10 +18,11 @@ import moverwatch.state.TrackedTable;
  * The stored shipments that a rule reads besides those it is judging.
  *
  * @param history the confirmed ones, which the query must see whole
+ * @param bridges those that stand for a gap, with their tables
  * @param unconfirmed one that is not, and so must be waited for
  */
-record Precedent(Map<TableName, Shipments.History> history, Optional<Shipment> unconfirmed) {
-    static final Precedent NONE = new Precedent(Map.of(), Optional.empty());
+record Precedent(Map<TableName, Shipments.History> history, Map<Shipment, TableName> bridges, Optional<Shipment> unconfirmed) {
+    static final Precedent NONE = new Precedent(Map.of(), Map.of(), Optional.empty());
 
     /** Those of these tables that begin before an LSN and have a commit at or after a time. */
     static Precedent of(Shipments shipments, List<TrackedTable> tables, Lsn before, Instant since) {
@@ -31,8 +32,13 @@ record Precedent(Map<TableName, Shipments.History> history, Optional<Shipment> u
         shipments.history(before, since).stream()
                 .filter(run -> names.containsKey(run.tableId()))
                 .forEach(run -> history.put(requireNonNull(names.get(run.tableId())), run));
+        Map<Shipment, TableName> bridges = new LinkedHashMap<>();
+        shipments.recovered(since).stream()
+                .filter(shipment -> names.containsKey(shipment.tableId()))
+                .forEach(shipment -> bridges.put(shipment, requireNonNull(names.get(shipment.tableId()))));
         return new Precedent(
                 history,
+                bridges,
                 shipments.unconfirmed().stream()
                         .filter(shipment -> names.containsKey(shipment.tableId())
                                 && before.isAfter(shipment.range().from())

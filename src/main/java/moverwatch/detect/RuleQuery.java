@@ -61,7 +61,7 @@ public final class RuleQuery {
         String shipped = Records.sentSince(window.sentSince(rule.lookback()), window.source())
                 + " | where SourceTable in "
                 + names(window.tables())
-                + " and " + within(window.counted(), window, rule);
+                + " and " + within(window.counted(), window, rule) + outsideGaps(window);
         String changes =
                 Records.distinct("_Shipped | where " + within(window.judged(), window, rule) + ownRecords(window));
         return HEAD.formatted(shipped, Kusto.timespan(rule.lookback()), changes)
@@ -104,6 +104,15 @@ public final class RuleQuery {
                     + Kusto.datetime(window.firstCommit().minus(rule.lookback())) + ")";
         }
         return from + " and strcmp(CommitLsn, " + literal(range.to()) + ") <= 0";
+    }
+
+    private static String outsideGaps(Window window) {
+        return window.bridges().entrySet().stream()
+                .map(bridge -> " and (SourceTable != " + Kusto.string(bridge.getValue().toString())
+                        + " or ShipmentId == " + Kusto.string(bridge.getKey().id())
+                        + " or strcmp(CommitLsn, " + literal(bridge.getKey().range().from()) + ") < 0"
+                        + " or strcmp(CommitLsn, " + literal(bridge.getKey().range().to()) + ") > 0)")
+                .collect(joining());
     }
 
     private static String ownRecords(Window window) {

@@ -22,6 +22,7 @@ import moverwatch.state.Shipments;
  * @param shipments the only ones whose records are judged, or none for any. A copy of the database, or a history that a
  *     restore discarded, may have sent others under the same source and LSNs
  * @param history the shipments of the lookback, for each table. The query must see all of them too
+ * @param bridges shipments that stand for a gap. What an unfinished upload left of the gap's changes would count twice
  */
 public record Window(
         String source,
@@ -30,11 +31,12 @@ public record Window(
         LsnRange judged,
         Instant firstCommit,
         List<Shipment> shipments,
-        Map<TableName, Shipments.History> history) {
+        Map<TableName, Shipments.History> history,
+ Map<Shipment, TableName> bridges) {
 
     /** Over whatever the workspace holds. */
     public Window(String source, List<TableName> tables, LsnRange judged, Instant firstCommit) {
-        this(source, tables, tables, judged, firstCommit, List.of(), Map.of());
+        this(source, tables, tables, judged, firstCommit, List.of(), Map.of(), Map.of());
     }
 
     static Instant firstCommit(List<Shipment> shipments) {

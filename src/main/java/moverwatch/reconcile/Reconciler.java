@@ -156,17 +156,13 @@ public record Reconciler(
         throw new Problem(Code.STATE_CONFLICT, "The table is being shipped, so it will be compared again.");
     }
 
-    private Optional<Shipment> shipment(TrackedTable table, LsnRange range, Comparer.Found found, Instant time) {
-        return Optional.ofNullable(found.differencesId())
-                .map(body -> Shipment.open(
-                                table.id(),
-                                range,
-                                range.from(),
-                                found.inserted() + found.updated() + found.deleted(),
-                                time,
-                                clock.now())
-                        .shaped(Digest.randomId(random), "")
-                        .with(new Shipment.Body(body, true, false)));
+    /** Where nothing differed, it only shows that the range was bridged. */
+    private Shipment shipment(TrackedTable table, LsnRange range, Comparer.Found found, Instant time) {
+        long changes = found.inserted() + found.updated() + found.deleted();
+        return Shipment.open(table.id(), range, range.from(), changes, time, clock.now())
+                .shaped(Digest.randomId(random), "")
+                .with(new Shipment.Body(found.differencesId(), true, false))
+                .in(changes == 0 ? Shipment.State.CONFIRMED : Shipment.State.OPEN);
     }
 
     private Reconciliation summary(

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import moverwatch.base.Code;
@@ -122,14 +121,14 @@ public final class Baselines {
      * Stores a new baseline together with the checkpoint that it moves, and what differed as a shipment to be sent.
      * Shipments beyond the old checkpoint were never read whole, so the comparison has taken their place.
      */
-    public void replace(Replacement next, TrackedTable old, TrackedTable moved, Optional<Shipment> differences) {
+    public void replace(Replacement next, TrackedTable old, TrackedTable moved, Shipment differences) {
         database.useTransaction(handle -> {
             TrackedTables.save(handle, moved);
             handle.execute(
                     "DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND FromLsn > ?",
                     old.id(),
                     old.checkpoint());
-            differences.ifPresent(shipment -> Shipments.insert(handle, shipment));
+            Shipments.insert(handle, differences);
             replace(handle, next);
         });
     }

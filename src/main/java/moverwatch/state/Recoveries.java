@@ -119,7 +119,7 @@ public final class Recoveries {
         DELETE FROM dbo.ChangeStreaming_Progress WHERE TableId = ? AND LeftAt IS NOT NULL AND ProgressLsn < ?""", tableId, judged);
         handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND ToLsn <= ?", tableId, judged);
         handle.execute(
-                "UPDATE dbo.ChangeStreaming_Shipments SET State = 'open', Revision = Revision + 1 WHERE TableId = ? AND State <> 'accepted'",
+                "UPDATE dbo.ChangeStreaming_Shipments SET State = 'open', Revision = Revision + 1 WHERE TableId = ? AND State <> 'accepted' AND ChangeCount > 0",
                 tableId);
     }
 }

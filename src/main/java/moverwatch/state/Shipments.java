@@ -95,6 +95,11 @@ public final class Shipments implements ShipmentLog {
                 GROUP BY TableId ORDER BY TableId""", before, since);
     }
 
+    /** Those that a comparison found, and that are dated at or after a time. */
+    public List<Shipment> recovered(Instant since) {
+        return select("", "Recovered = ? AND LastCommit >= ?", true, since);
+    }
+
     /** The first so many confirmed ones of a table that begin in a range. */
     public List<Shipment> confirmed(int tableId, LsnRange range, int count) {
         return select(
