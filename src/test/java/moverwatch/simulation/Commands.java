@@ -45,10 +45,12 @@ final class Commands {
             }));
         } else if (world.dba.mayLose() && dice.strikes(Mishap.MAINTENANCE_ASKED, 0.12)) {
             world.dba.expectLoss();
-            run("maintenance-begin", wiring -> {
-                new Maintenance(wiring, config).begin(world.operator.decision());
-                dice.met(Mishap.MAINTENANCE);
-            });
+            // It takes so many steps that it would seldom get to its end.
+            if (dice.chance(0.6)) {
+                dice.sparing(this::beginMaintenance);
+            } else {
+                beginMaintenance();
+            }
             world.dba.work();
         }
     }
@@ -69,6 +71,13 @@ final class Commands {
         } catch (Problem e) {
             world.complain(Breach.NEVER_SETTLED, e.getMessage());
         }
+    }
+
+    private void beginMaintenance() {
+        run("maintenance-begin", wiring -> {
+            new Maintenance(wiring, world.editor.edition().config()).begin(world.operator.decision());
+            dice.met(Mishap.MAINTENANCE);
+        });
     }
 
     private void endMaintenance() {

@@ -25,14 +25,14 @@ final class Dba {
                 finish();
             }
         } else if (mayLose()) {
-            if (dice.strikes(Mishap.INSTANCE_DROPPED, 0.15)) {
+            if (world.plot == Plot.RESTORE && dice.chance(0.4)) {
+                restore();
+            } else if (dice.strikes(Mishap.INSTANCE_DROPPED, 0.15)) {
                 lose(this::dropInstances);
             } else if (dice.strikes(Mishap.CDC_OFF, world.operator.isInMaintenance() ? 0.3 : 0.08)) {
                 lose(this::turnCdcOff);
             } else if (dice.chance(0.2)) {
                 cleanUpPastReader();
-            } else if (world.plot == Plot.RESTORE) {
-                restore();
             }
         }
     }
@@ -101,9 +101,9 @@ final class Dba {
 
     /** The sandbox cannot go back in time, so this is a restore of the present moment. */
     private void restore() {
-        if (dice.strikes(Mishap.RESTORE_WITH_CDC, 0.2)) {
+        if (dice.strikes(Mishap.RESTORE_WITH_CDC, 0.3)) {
             world.server.controls().newRecoveryFork();
-        } else if (dice.strikes(Mishap.RESTORE_WITHOUT_CDC, 0.2)) {
+        } else if (dice.strikes(Mishap.RESTORE_WITHOUT_CDC, 0.3)) {
             world.server.controls().newRecoveryFork();
             lose(this::turnCdcOff);
         }

@@ -21,6 +21,7 @@ final class Dice {
     private final CRC32 fingerprint = new CRC32();
     private final Consumer<String> trace;
     private boolean calm;
+    private boolean sparing;
 
     /** Each run leaves some mishaps out and has others often, so that one kind does not always mask another. */
     Dice(long seed, Consumer<String> trace) {
@@ -46,7 +47,7 @@ final class Dice {
 
     /** Whether the mishap happens now, at about this rate. */
     boolean strikes(Mishap mishap, double rate) {
-        boolean strikes = !calm && chance(rate * weights.get(mishap));
+        boolean strikes = !calm && !sparing && chance(rate * weights.get(mishap));
         if (strikes) {
             met(mishap);
         }
@@ -92,6 +93,16 @@ final class Dice {
         calm = true;
         prelude.run();
         calm = false;
+    }
+
+    /** No mishap strikes meanwhile, though people go on working. */
+    void sparing(Runnable work) {
+        sparing = true;
+        try {
+            work.run();
+        } finally {
+            sparing = false;
+        }
     }
 
     boolean isCalm() {

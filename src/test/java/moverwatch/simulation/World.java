@@ -214,7 +214,7 @@ final class World implements AutoCloseable {
         if (dice.chance(0.02)) {
             operator.act();
         }
-        if (dice.chance(plot.isAboutGaps() ? 0.025 : 0.003)) {
+        if (dice.chance(plot.isAboutGaps() ? 0.02 : 0.003)) {
             dba.act();
         }
         if (dice.chance(plot.isAboutGaps() ? 0.015 : 0.002)) {
