@@ -53,7 +53,8 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
                 return captured;
             }
             if (tries % TRIES_PER_BEAT == 0) {
-                // Cleanup may have taken it, or its instance may have been made anew. CDC captures only a value that changes.
+                // Cleanup may have taken it, or its instance may have been made anew. CDC captures only a value that
+                // changes.
                 installation.beat(~beat);
                 installation.beat(beat);
             }

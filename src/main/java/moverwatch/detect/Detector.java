@@ -197,7 +197,8 @@ public record Detector(
                     stretch.range(),
                     firstCommit,
                     stretch.shipments(),
-                    precedent.history(), precedent.bridges());
+                    precedent.history(),
+                    precedent.bridges());
             try {
                 Optional<RuleConfig> unknown = stretch.shipments().stream()
                                 .anyMatch(shipment -> shipment.body().lacking())

@@ -77,7 +77,8 @@ public record Judge(
                 range,
                 firstCommit,
                 List.of(shipment),
-                precedent.history(), precedent.bridges());
+                precedent.history(),
+                precedent.bridges());
         return judge(rule, window, last -> List.of(), Lsn.ZERO).isEmpty();
     }
 
@@ -92,7 +93,8 @@ public record Judge(
             if (missing.isEmpty()) {
                 var rest = new LsnRange(some.get(some.size() - 1).range().to().next(), history.toLsn());
                 some = shipments.confirmed(history.tableId(), rest, SHIPMENTS_AT_ONCE);
-            } else if (missing.get(0).body().bodyId() == null && oldestInCdc.isAfter(missing.get(0).range().from())) {
+            } else if (missing.get(0).body().bodyId() == null
+                    && oldestInCdc.isAfter(missing.get(0).range().from())) {
                 throw new Problem(
                         Code.RULE_INVALID,
                         "Its lookback takes in shipment " + missing.get(0).id() + ", committed "

@@ -21,7 +21,8 @@ import moverwatch.state.TrackedTable;
  * @param bridges those that stand for a gap, with their tables
  * @param unconfirmed one that is not, and so must be waited for
  */
-record Precedent(Map<TableName, Shipments.History> history, Map<Shipment, TableName> bridges, Optional<Shipment> unconfirmed) {
+record Precedent(
+        Map<TableName, Shipments.History> history, Map<Shipment, TableName> bridges, Optional<Shipment> unconfirmed) {
     static final Precedent NONE = new Precedent(Map.of(), Map.of(), Optional.empty());
 
     /** Those of these tables that begin before an LSN and have a commit at or after a time. */

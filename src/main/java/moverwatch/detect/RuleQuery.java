@@ -108,10 +108,13 @@ public final class RuleQuery {
 
     private static String outsideGaps(Window window) {
         return window.bridges().entrySet().stream()
-                .map(bridge -> " and (SourceTable != " + Kusto.string(bridge.getValue().toString())
+                .map(bridge -> " and (SourceTable != "
+                        + Kusto.string(bridge.getValue().toString())
                         + " or ShipmentId == " + Kusto.string(bridge.getKey().id())
-                        + " or strcmp(CommitLsn, " + literal(bridge.getKey().range().from()) + ") < 0"
-                        + " or strcmp(CommitLsn, " + literal(bridge.getKey().range().to()) + ") > 0)")
+                        + " or strcmp(CommitLsn, "
+                        + literal(bridge.getKey().range().from()) + ") < 0"
+                        + " or strcmp(CommitLsn, "
+                        + literal(bridge.getKey().range().to()) + ") > 0)")
                 .collect(joining());
     }
 

@@ -38,7 +38,8 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
         Positions positions = progress.positions();
         if (config.rules().stream()
                 .anyMatch(rule -> TrackedTable.of(rule, tracked).stream()
-                        .anyMatch(table -> positions.find(rule.name(), table.id()).isEmpty()))) {
+                        .anyMatch(
+                                table -> positions.find(rule.name(), table.id()).isEmpty()))) {
             register(null);
         }
     }

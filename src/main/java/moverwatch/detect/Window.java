@@ -32,7 +32,7 @@ public record Window(
         Instant firstCommit,
         List<Shipment> shipments,
         Map<TableName, Shipments.History> history,
- Map<Shipment, TableName> bridges) {
+        Map<Shipment, TableName> bridges) {
 
     /** Over whatever the workspace holds. */
     public Window(String source, List<TableName> tables, LsnRange judged, Instant firstCommit) {

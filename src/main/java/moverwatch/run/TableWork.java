@@ -102,7 +102,10 @@ final class TableWork {
             if (gap != null) {
                 toReconcile.put(
                         table,
-job(gap.plan(), gap, () -> Optional.of(stages.reconciler().bridge(gap))));
+                        job(
+                                gap.plan(),
+                                gap,
+                                () -> Optional.of(stages.reconciler().bridge(gap))));
             }
         });
         return pass.tables().values().stream()
@@ -143,7 +146,8 @@ job(gap.plan(), gap, () -> Optional.of(stages.reconciler().bridge(gap))));
                 Task shipping = Task.of(Stage.SHIP, table.name());
                 if (end.toShip() && isDone(Stage.SHIP, table) && end.result().status() instanceof Status.Done) {
                     account.record(new StageResult(
-                            shipping, new Status.Waiting(Status.Reason.DAEMON, "It has just been compared with its baseline.")));
+                            shipping,
+                            new Status.Waiting(Status.Reason.DAEMON, "It has just been compared with its baseline.")));
                 }
             }
         }
@@ -172,7 +176,8 @@ job(gap.plan(), gap, () -> Optional.of(stages.reconciler().bridge(gap))));
     }
 
     private BackgroundBaselines.Job job(CapturePlan plan, @Nullable Gap gap, Supplier<Optional<Reconciliation>> work) {
-        return new BackgroundBaselines.Job(plan.config(), gap, () -> stages.reconciler().cdc().unlessOvertaken(plan, work));
+        return new BackgroundBaselines.Job(
+                plan.config(), gap, () -> stages.reconciler().cdc().unlessOvertaken(plan, work));
     }
 
     private void planBaseline(ReadyTable ready, @Nullable Baseline baseline) {

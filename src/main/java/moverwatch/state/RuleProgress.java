@@ -66,7 +66,8 @@ public final class RuleProgress {
     }
 
     /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves. */
-    public void register(Collection<Rule> rules, Collection<Positions.Position> positions, @Nullable String leaseHolder) {
+    public void register(
+            Collection<Rule> rules, Collection<Positions.Position> positions, @Nullable String leaseHolder) {
         Conflicts.inserting(
                 "the list of rules",
                 () -> database.useTransaction(handle -> {

@@ -92,7 +92,8 @@ class DaemonQueriesTest {
                 shipment.range(),
                 clock.now(),
                 List.of(shipment),
-                Map.of(TABLES.get(0), history, TABLES.get(1), history), Map.of(shipment, TABLES.get(0)));
+                Map.of(TABLES.get(0), history, TABLES.get(1), history),
+                Map.of(shipment, TABLES.get(0)));
         valid.put(
                 "a window with history",
                 record(() -> evaluator.evaluate(

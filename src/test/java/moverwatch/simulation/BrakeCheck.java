@@ -32,7 +32,8 @@ final class BrakeCheck {
                                 new Bulk(
                                         rule,
                                         claim.write().table(),
-                                        claim.write().committed(), claim.write().isRecovered()),
+                                        claim.write().committed(),
+                                        claim.write().isRecovered()),
                                 1,
                                 Integer::sum));
             }

@@ -62,7 +62,8 @@ final class Dba {
 
     /** CDC holds none of the table's commits below this. */
     Lsn oldestHeld(SiteTable table) {
-        return world.sql
+        return world
+                .sql
                 .select("SELECT GREATEST(COALESCE(start_lsn, enabled_lsn), enabled_lsn) FROM cdc.change_tables"
                         + " WHERE source_object_id = OBJECT_ID('" + table.tableName() + "')")
                 .mapTo(byte[].class)
@@ -120,11 +121,12 @@ final class Dba {
         work();
         work();
         world.capture();
-        Lsn checkpoint = world.operator.tracked().stream()
-                .map(TrackedTable::checkpoint)
-                .reduce(Lsn.ZERO, Lsn::max);
+        Lsn checkpoint =
+                world.operator.tracked().stream().map(TrackedTable::checkpoint).reduce(Lsn.ZERO, Lsn::max);
         List<byte[]> marks = world.sql
-                .select("SELECT start_lsn FROM cdc.lsn_time_mapping WHERE start_lsn >= ? ORDER BY 1", checkpoint.bytes())
+                .select(
+                        "SELECT start_lsn FROM cdc.lsn_time_mapping WHERE start_lsn >= ? ORDER BY 1",
+                        checkpoint.bytes())
                 .mapTo(byte[].class)
                 .list();
         if (!marks.isEmpty()) {

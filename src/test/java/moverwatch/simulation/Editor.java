@@ -25,7 +25,9 @@ final class Editor {
         this.world = world;
         this.draft = draft;
         dice = world.dice;
-        Stream.of(SiteRule.values()).filter(rule -> dice.chance(0.5) && world.plot.allows(rule)).forEach(rules::add);
+        Stream.of(SiteRule.values())
+                .filter(rule -> dice.chance(0.5) && world.plot.allows(rule))
+                .forEach(rules::add);
         rules.addAll(draft.rules);
         if (contracts) {
             tables.add(SiteTable.CONTRACT);

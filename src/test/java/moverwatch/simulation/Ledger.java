@@ -63,7 +63,15 @@ final class Ledger {
         note(
                 before == null
                         ? new Write(table, row, subject, "", after.department(), Write.Kind.INSERT, committed, 0)
-                        : new Write(table, row, subject, before.department(), after.department(), Write.Kind.UPDATE, committed, 0));
+                        : new Write(
+                                table,
+                                row,
+                                subject,
+                                before.department(),
+                                after.department(),
+                                Write.Kind.UPDATE,
+                                committed,
+                                0));
     }
 
     void remove(SiteTable table, int row) {

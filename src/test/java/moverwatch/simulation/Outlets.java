@@ -71,7 +71,8 @@ record Outlets(Handle sql) {
                     Instant.parse(event.path("CommitTime").asText()),
                     event.path("OldDepartment").asText(),
                     event.path("NewDepartment").asText(),
-                    event.path("Earlier").asInt(), event.path("Recovered").asBoolean());
+                    event.path("Earlier").asInt(),
+                    event.path("Recovered").asBoolean());
             return new Found(mover, event.path("Rule").asText());
         } catch (JsonProcessingException e) {
             throw new UncheckedIOException(e);

@@ -164,7 +164,9 @@ enum Sabotage {
     NO_HEARTBEAT_WAIT {
         @Override
         String statement(String sql, Clock clock) {
-            return sql.endsWith("AND Beat = ?") ? "SELECT sys.fn_cdc_get_max_lsn() WHERE CAST(? AS bigint) IS NOT NULL" : sql;
+            return sql.endsWith("AND Beat = ?")
+                    ? "SELECT sys.fn_cdc_get_max_lsn() WHERE CAST(? AS bigint) IS NOT NULL"
+                    : sql;
         }
     },
 

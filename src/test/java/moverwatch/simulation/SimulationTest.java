@@ -69,7 +69,10 @@ class SimulationTest {
                 arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.ONE_RULE_FALLS_BEHIND)),
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
-                arguments(Sabotage.NO_HEARTBEAT_WAIT, Breach.FALSE_DIFFERENCE, List.of(Mishap.RECONCILE, Mishap.CAPTURE_LAG)),
+                arguments(
+                        Sabotage.NO_HEARTBEAT_WAIT,
+                        Breach.FALSE_DIFFERENCE,
+                        List.of(Mishap.RECONCILE, Mishap.CAPTURE_LAG)),
                 arguments(Sabotage.NO_JOURNAL, Breach.DOUBLED, List.of(Mishap.MOVE_IN_GAP)),
                 arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),
                 arguments(Sabotage.WAITS_BY_WALL_CLOCK, Breach.OVERSLEPT, List.of(Mishap.CLOCK_SET_BACK)));

@@ -76,7 +76,14 @@ enum SiteRule {
                                 || (!write.from().isEmpty() && write.to().isEmpty());
                     case SHADOW -> write.isMove() || write.kind() == Write.Kind.INSERT;
                 };
-        return Optional.of(new Mover(outlet(), write.subject(), write.committed(), write.from(), write.to(), earlier, write.isRecovered()))
+        return Optional.of(new Mover(
+                        outlet(),
+                        write.subject(),
+                        write.committed(),
+                        write.from(),
+                        write.to(),
+                        earlier,
+                        write.isRecovered()))
                 .filter(mover -> matches);
     }
 

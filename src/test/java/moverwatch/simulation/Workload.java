@@ -138,7 +138,9 @@ final class Workload {
             case 9, 10 -> move(next, table, row, row, next.formerDepartmentOf(table, row));
             case 11 ->
                 ledger.deleted(table)
-                        .filter(gone -> next.writes().stream().skip(ledger.writes().size()).noneMatch(write -> write.row() == gone.row()))
+                        .filter(gone -> next.writes().stream()
+                                .skip(ledger.writes().size())
+                                .noneMatch(write -> write.row() == gone.row()))
                         .ifPresent(gone -> insert(next, table, gone.row(), gone.subject()));
             default -> move(next, table, row, row, department());
         }

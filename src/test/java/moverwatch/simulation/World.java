@@ -53,7 +53,7 @@ final class World implements AutoCloseable {
     final StatusCheck statusCheck = new StatusCheck(this);
     final Gaps gaps = new Gaps(this);
     final Dba dba;
-    private final Commands commands;
+    private final Errands errands;
     final Duties duties = new Duties();
     private final Duration lookback;
     private final double replayRate;
@@ -75,11 +75,12 @@ final class World implements AutoCloseable {
         azure = new FakeWorkspace(clock, weather.faults);
         sql = Jdbi.open(server.dataSource());
         // One session for all the people around the daemon, because H2 keeps its statements parsed.
-        Interceptor keepingOpen = (method, statement, call) -> method.equals("close") && statement.isEmpty() ? null : call.proceed();
+        Interceptor keepingOpen =
+                (method, statement, call) -> method.equals("close") && statement.isEmpty() ? null : call.proceed();
         database = new Database(new Connector(() -> keepingOpen.around(sql.getConnection())));
         operator = new Operator(this);
         dba = new Dba(this);
-        commands = new Commands(this);
+        errands = new Errands(this);
         plot = Plot.of(dice);
         dice.note("plot " + plot);
         if (plot == Plot.PAGED) {
@@ -133,7 +134,7 @@ final class World implements AutoCloseable {
             capture();
             if (cycle >= mendedFrom) {
                 editor.finish();
-                commands.finish();
+                errands.finish();
                 operator.finish();
             }
             report = replica.cycle();
@@ -144,7 +145,7 @@ final class World implements AutoCloseable {
             }
             if (cycle >= mendedFrom && report.filter(World::isFinished).isPresent()) {
                 statusCheck.whenAllIsDone(editor.edition());
-                commands.requireTrueBaselines();
+                errands.requireTrueBaselines();
                 outlets.differencesOutsideGaps().forEach(found -> complain(Breach.FALSE_DIFFERENCE, found.toString()));
                 operator.finish();
                 return;
@@ -189,7 +190,7 @@ final class World implements AutoCloseable {
         }
         Optional<Replica> other =
                 replicas.stream().filter(replica -> !replica.isBusy()).findFirst();
-        if (other.isPresent() && dice.strikes(Mishap.FREEZE, (commands.isRunning() ? 0.01 : 0.003) * danger)) {
+        if (other.isPresent() && dice.strikes(Mishap.FREEZE, (errands.isRunning() ? 0.01 : 0.003) * danger)) {
             clock.advance(dice.upTo(Duration.ofSeconds(8)));
             for (int cycles = 1 + dice.below(2); cycles > 0; cycles--) {
                 other.get().cycle();
@@ -208,7 +209,7 @@ final class World implements AutoCloseable {
             capture();
         }
         // A table that came during `maintenance begin` could lose its capture before it has a baseline.
-        if (dice.chance(0.025) && !commands.isRunning()) {
+        if (dice.chance(0.025) && !errands.isRunning()) {
             editor.edit();
         }
         if (dice.chance(0.02)) {
@@ -218,7 +219,7 @@ final class World implements AutoCloseable {
             dba.act();
         }
         if (dice.chance(plot.isAboutGaps() ? 0.015 : 0.002)) {
-            commands.act();
+            errands.act();
         }
         if (dice.chance(0.008)) {
             weather.change();

@@ -11,12 +11,12 @@ import moverwatch.operate.Reconciling;
 import moverwatch.run.Wiring;
 
 /** {@code maintenance} and {@code reconcile}, each a process of its own beside the replicas. One runs at a time. */
-final class Commands {
+final class Errands {
     private final World world;
     private final Dice dice;
     private boolean running;
 
-    Commands(World world) {
+    Errands(World world) {
         this.world = world;
         dice = world.dice;
     }
@@ -38,11 +38,13 @@ final class Commands {
         } else if (dice.strikes(Mishap.RECONCILE, 0.12)) {
             run("reconcile", wiring -> new Reconciling(wiring, config).run(List.of(table)));
         } else if (dice.strikes(Mishap.DRY_RUN, 0.04)) {
-            run("dry-run", wiring -> new Reconciling(wiring, config).preview(table, difference -> {
-                if (!world.dba.hasLostChanges()) {
-                    world.complain(Breach.FALSE_DIFFERENCE, difference.toString());
-                }
-            }));
+            run(
+                    "dry-run",
+                    wiring -> new Reconciling(wiring, config).preview(table, difference -> {
+                        if (!world.dba.hasLostChanges()) {
+                            world.complain(Breach.FALSE_DIFFERENCE, difference.toString());
+                        }
+                    }));
         } else if (world.dba.mayLose() && dice.strikes(Mishap.MAINTENANCE_ASKED, 0.12)) {
             world.dba.expectLoss();
             // It takes so many steps that it would seldom get to its end.
@@ -67,7 +69,8 @@ final class Commands {
         var reconciling = new Reconciling(new Node("last-look", null, world).wiring, config);
         try {
             reconciling.preview(
-                    dice.pick(config.tables()), difference -> world.complain(Breach.FALSE_DIFFERENCE, difference.toString()));
+                    dice.pick(config.tables()),
+                    difference -> world.complain(Breach.FALSE_DIFFERENCE, difference.toString()));
         } catch (Problem e) {
             world.complain(Breach.NEVER_SETTLED, e.getMessage());
         }
