@@ -141,5 +141,8 @@ BEGIN
         'CREATE CONSTRAINT TRIGGER %I AFTER INSERT OR UPDATE OR DELETE ON %s DEFERRABLE INITIALLY DEFERRED
          FOR EACH ROW EXECUTE FUNCTION sys.shim_capture(%L, %L, %L, %L)',
         trigger_name, obj::oid::regclass, sys.shim_schema(), pg_catalog.concat(instance, '_ct'), captured, keys);
+    -- Babelfish checks the trigger's writes against the login that fired it, such as the daemon's with its heartbeat.
+    EXECUTE pg_catalog.format(
+        'GRANT INSERT ON %1$I.lsn_time_mapping, %1$I.%2$I TO PUBLIC', sys.shim_schema(), pg_catalog.concat(instance, '_ct'));
     RETURN 0;
 END $$;
