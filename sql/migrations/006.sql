@@ -29,13 +29,16 @@ CREATE TABLE dbo.ChangeStreaming_Journal (
     Changes bigint        NOT NULL
 );
 
--- Each comparison of a table with its baseline. Cause is first, routine, gap or restore.
+-- Each comparison of a table with its baseline. Cause is first, routine, gap, restore or column.
+-- FromLsn to ToLsn are the commits that its differences stand for.
 CREATE TABLE dbo.ChangeStreaming_Reconciliations (
     ReconciliationId bigint IDENTITY(1,1) NOT NULL PRIMARY KEY,
     TableId    int          NOT NULL,
     Cause      nvarchar(10) NOT NULL,
     FromTime   datetime2(3) NULL,
     ToTime     datetime2(3) NOT NULL,
+    FromLsn    varbinary(10) NULL,
+    ToLsn      varbinary(10) NULL,
     FinishedAt datetime2(3) NOT NULL,
     TableRows  bigint       NOT NULL,
     Inserted   bigint       NOT NULL,

@@ -119,7 +119,7 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
                         "The primary key of " + plan.name()
                                 + " is not the one that its baseline has, so their rows cannot be matched.");
             }
-            past.read(plan, captured, now -> Optional.of(asOf.next()), PATIENCE, versions);
+            past.read(plan, captured, now -> Optional.of(asOf.next()), PATIENCE, versions).requireAllSeen();
             var comparison = new Comparison(
                     baseline, columns, operation, cdc.reader(plan, captured)::isSameKey, rows, differences);
             versions.forEachPart(byKey -> {
@@ -132,6 +132,18 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
 
     /** Returns the columns of the baseline's own set. */
     private Columns load(Baseline baseline, Lsn asOf, RowVersions into) {
+        try {
+            return loadSets(baseline, asOf, into);
+        } catch (Problem e) {
+            Baseline now = e.code() == Code.STATE_DAMAGED ? baselines.all().get(baseline.tableId()) : baseline;
+            if (now == null || now.token() != baseline.token()) {
+                throw new Problem(Code.STATE_CONFLICT, "Another replica or command has just replaced the baseline.", e);
+            }
+            throw e;
+        }
+    }
+
+    private Columns loadSets(Baseline baseline, Lsn asOf, RowVersions into) {
         SetReader stored = bodies.open(requireNonNull(baseline.setId()));
         BiConsumer<String, ByteBuffer> rows = into.rows(RowVersions.Origin.BASELINE, stored.columns());
         stored.forEach(entry -> rows.accept(Encoder.readText(entry), entry));

@@ -17,12 +17,15 @@ import moverwatch.base.Text;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.RunMode;
+import moverwatch.cdc.ServerFacts;
 import moverwatch.cdc.SourceTable;
 import moverwatch.cdc.Visibility;
 import moverwatch.change.Change;
 import moverwatch.change.Condenser;
+import moverwatch.change.Layout;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
+import moverwatch.config.TableName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +34,24 @@ import org.jspecify.annotations.Nullable;
  * and any other was as it was read.
  */
 public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String> hashKey, Clock clock) {
+    /**
+     * How many rows a read saw, and how many the server counts.
+     *
+     * @param removed those that left their key meanwhile, and so may rightly have been missed
+     */
+    record Census(TableName table, long seen, long removed, long counted) {
+        void requireAllSeen() {
+            if (seen + removed < counted) {
+                throw new Problem(
+                        Code.SQL_PERMISSION_MISSING,
+                        "This login sees " + Text.count(seen, "row") + " of " + table + ", and the server counts " + counted
+                                + ". Have a DBA exempt the role moverwatch from the table's row-level security, or if it has none, run DBCC UPDATEUSAGE.");
+            }
+        }
+    }
+
     /** Adds the table's rows and the later changes. {@code from} gives the first LSN after the moment, by a plan that is newer than the read; empty where CDC lacks the columns */
-    void read(
-            CapturePlan plan,
+    Census read(CapturePlan plan,
             List<SourceTable.Column> columns,
             Function<CapturePlan, Optional<Lsn>> from,
             Duration patience,
@@ -41,7 +59,8 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
         var condenser = new Condenser(hashKey.get());
         Visibility visibility = cdc.visibility(plan);
         visibility.requireUnmasked(columns);
-        boolean owner = cdc.facts().canManage();
+        ServerFacts before = cdc.facts();
+        boolean owner = before.canManage();
         long countedBefore = visibility.countIfFiltered(owner);
 
         Columns read = Columns.of(columns);
@@ -58,20 +77,18 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
         visibility.requireUnmasked(columns);
         Lsn end = heartbeat.await(patience);
         CapturePlan now = cdc.plan(plan.config());
-        long later = from.apply(now)
-                .map(start -> readLater(now, columns, new LsnRange(start, end), condenser, into))
-                .orElse(0L);
-        if (seen + later < counted) {
-            throw new Problem(
-                    Code.SQL_PERMISSION_MISSING,
-                    "This login sees " + Text.count(seen, "row") + " of " + plan.name() + ", and the server counts "
-                            + counted
-                            + ". Have a DBA exempt the role moverwatch from the table's row-level security, or if it has none, run DBCC UPDATEUSAGE.");
-        }
+        var removed = new AtomicLong();
+        from.apply(now).ifPresent(start -> readLater(now, columns, new LsnRange(start, end), condenser, into, (layout, change) -> {
+            List<@Nullable Object> old = change.before();
+            List<@Nullable Object> row = change.after();
+            if (change.commitLsn().isAfter(before.maxLsn()) && old != null && (row == null || !layout.rowKey(old).equals(layout.rowKey(row)))) {
+                removed.incrementAndGet();
+            }
+        }));
+        return new Census(plan.name(), seen, removed.get(), counted);
     }
 
-    private long readLater(
-            CapturePlan plan, List<SourceTable.Column> columns, LsnRange range, Condenser condenser, RowVersions into) {
+    private void readLater(CapturePlan plan, List<SourceTable.Column> columns, LsnRange range, Condenser condenser, RowVersions into, BiConsumer<Layout, Change> also) {
         if (!range.isEmpty()
                 && !columns.stream()
                         .allMatch(column -> plan.wanted().contains(column) && plan.captures(column, range.from()))) {
@@ -79,18 +96,12 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
                     Code.STATE_CONFLICT,
                     "CDC's capture of " + plan.name() + " changed while the table was being read.");
         }
-        var count = new AtomicLong();
+        
         for (CapturePlan.Segment segment : plan.segments(range)) {
             Consumer<Change> changes =
                     into.changes(RowVersions.Origin.LATER, Columns.of(plan.captured(segment.instance())));
-            cdc.read(
-                    plan,
-                    segment,
-                    RunMode.CUSTOM_RANGE,
-                    condenser,
-                    clock::keepAlive,
-                    changes.andThen(change -> count.incrementAndGet()));
+            Layout layout = plan.layout(segment.instance());
+            cdc.read(plan, segment, RunMode.CUSTOM_RANGE, condenser, clock::keepAlive, changes.andThen(change -> also.accept(layout, change)));
         }
-        return count.get();
     }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.nio.ByteBuffer;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -14,6 +15,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.change.Change;
 import moverwatch.change.Encoder;
@@ -34,6 +36,8 @@ final class RowVersions implements AutoCloseable {
     enum Origin {
         /** The baseline or its journal, of which the last counts. */
         BASELINE,
+        /** An update in the journal: the new row, and then the places of the columns that it changed. */
+        UPDATE,
         /** The read of the table. */
         TABLE,
         /** A change after the moment in question, which tells how the row was then. The first counts. */
@@ -89,22 +93,17 @@ final class RowVersions implements AutoCloseable {
             List<@Nullable Object> after = change.after();
             String oldKey = before == null ? null : rowKey.apply(before);
             String newKey = after == null ? null : rowKey.apply(after);
-            boolean sameKey = Objects.equals(oldKey, newKey) && change.firstOrdinal() == change.ordinal() - 1;
-            if (before != null && !(sameKey && origin == Origin.BASELINE)) {
-                add(
-                        origin,
-                        index,
-                        commits << 32 | change.firstOrdinal(),
-                        requireNonNull(oldKey),
-                        origin == Origin.LATER ? encoded(before) : null);
+            if (origin == Origin.BASELINE && before != null && after != null && Objects.equals(oldKey, newKey)) {
+                scratch.clear().values(after);
+                IntStream.range(0, after.size()).filter(change::changed).forEach(scratch::count);
+                add(Origin.UPDATE, index, commits << 32 | change.ordinal(), requireNonNull(newKey), scratch.written());
+                return;
             }
-            if (after != null && !(sameKey && origin == Origin.LATER)) {
-                add(
-                        origin,
-                        index,
-                        commits << 32 | change.ordinal(),
-                        requireNonNull(newKey),
-                        origin == Origin.BASELINE ? encoded(after) : null);
+            if (before != null) {
+                add(origin, index, commits << 32 | change.firstOrdinal(), requireNonNull(oldKey), origin == Origin.LATER ? encoded(before) : null);
+            }
+            if (after != null && !Objects.equals(oldKey, newKey)) {
+                add(origin, index, commits << 32 | change.ordinal(), requireNonNull(newKey), origin == Origin.BASELINE ? encoded(after) : null);
             }
         };
     }
@@ -153,7 +152,7 @@ final class RowVersions implements AutoCloseable {
         if (buffer.size() >= BUFFERED_BYTES) {
             spilled.get(partition).add(log.end());
             log.add(buffer.written());
-            buffer.clear();
+            buffer.shrink(2 * BUFFERED_BYTES);
         }
     }
 
@@ -165,8 +164,8 @@ final class RowVersions implements AutoCloseable {
             Versions versions = byKey.computeIfAbsent(Encoder.readText(bytes), key -> new Versions());
             ByteBuffer row = Encoder.readSlice(bytes);
             Image image = row.hasRemaining() ? new Image(of, row) : null;
-            if (origin == Origin.BASELINE && order >= versions.baselineOrder) {
-                versions.baseline = image;
+            if ((origin == Origin.BASELINE || origin == Origin.UPDATE) && order >= versions.baselineOrder) {
+                versions.baseline = origin == Origin.UPDATE ? updated(versions.baseline, of, row) : image;
                 versions.baselineOrder = order;
             } else if (origin == Origin.LATER && order < versions.presentOrder) {
                 versions.present = image;
@@ -175,6 +174,28 @@ final class RowVersions implements AutoCloseable {
                 versions.present = image;
             }
         }
+    }
+
+    /** A column that the update left alone keeps the baseline's value, or the update would hide what CDC missed in it. */
+    private Image updated(@Nullable Image old, Columns of, ByteBuffer update) {
+        List<@Nullable Object> row = Encoder.readValues(update);
+        var changed = new BitSet();
+        while (update.hasRemaining()) {
+            changed.set((int) Encoder.readCount(update));
+        }
+        if (old != null) {
+            List<@Nullable Object> known = old.values();
+            for (int i = changed.nextClearBit(0); i < row.size(); i = changed.nextClearBit(i + 1)) {
+                Columns.Column column = of.list().get(i);
+                int place = old.columns().equals(of) ? i : old.columns().indexOf(column.name());
+                if (place >= 0
+                        && !Change.UNAVAILABLE.equals(known.get(place))
+                        && !SameValue.test(known.get(place), old.columns().list().get(place).type(), row.get(i), column.type())) {
+                    row.set(i, known.get(place));
+                }
+            }
+        }
+        return new Image(of, new Encoder().values(row).written());
     }
 
     private int indexOf(Columns of) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import moverwatch.base.Code;
@@ -58,8 +57,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
                         && instance.start().isAfter(table.checkpoint().next()))
                 .filter(instance -> plan.wanted().stream()
                         .filter(column -> column.keyOrdinal() > 0
-                                || Objects.equals(
-                                        baseline.columnIds().get(column.name().toLowerCase(Locale.ROOT)), column.id()))
+                                || baseline.covers(column.name()))
                         .allMatch(column -> plan.captures(column, requireNonNull(instance.start()))))
                 .min(comparing(instance -> requireNonNull(instance.start())));
     }
@@ -92,8 +90,13 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
                 : Optional.empty();
     }
 
+    /** Whether the checkpoint must be moved back after a restore, which voids the table's shipments. */
+    boolean needsRewinding() {
+        return isAheadOfLog() || isInAnotherLog();
+    }
+
     /** A new instance can start above max LSN, and the checkpoint then rightly waits just before it. */
-    boolean isAheadOfLog() {
+    private boolean isAheadOfLog() {
         return table.checkpoint().isAfter(server.maxLsn())
                 && plan.instanceAt(table.checkpoint()).isPresent()
                 && plan.table().instances().stream()
@@ -101,7 +104,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
     }
 
     /** Whether the checkpoint belongs to another log than CDC's, as after an import. */
-    boolean isInAnotherLog() {
+    private boolean isInAnotherLog() {
         Instant checkpointTime = table.checkpointTime();
         return checkpointTime != null
                 && plan.earliest()
@@ -189,7 +192,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
                                 + " may be lost: the capture instance that had it was dropped or cleaned up."));
     }
 
-    /** With a baseline it stops nothing: the comparison at the new instance's start shows what was missed. */
+    /** With a baseline it stops nothing: a comparison after the new instance's start shows what was missed. */
     private Optional<Breach> replacedColumn() {
         return plan.wanted().stream()
                 .filter(column -> !hasBaseline)

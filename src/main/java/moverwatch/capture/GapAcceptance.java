@@ -46,7 +46,7 @@ public record GapAcceptance(
     public List<String> accept(TableConfig tableConfig, boolean bridgingFailed, Decision decision) {
         Survey survey = surveys.get();
         CapturePlan plan = survey.catalog().plan(tableConfig);
-        if (!bridgingFailed && survey.isBridging(plan) && survey.obstacle(plan).isEmpty()) {
+        if (!bridgingFailed && survey.isBridging(plan) ) {
             return List.of();
         }
         List<String> accepted = new ArrayList<>();
@@ -73,7 +73,7 @@ public record GapAcceptance(
         // Our tables are restored with the rest, so the checkpoint is normally still right. Where it comes from another
         // log, as after an import, all that CDC holds is read again, and the event keys keep that from doubling
         // anything.
-        boolean foreignLog = continuity.isAheadOfLog() || continuity.isInAnotherLog();
+        boolean foreignLog = continuity.needsRewinding();
         TrackedTable.Identity was = table.identity();
         table = table.identifiedAs(new TrackedTable.Identity(
                 was.name(), was.objectId(), was.columns(), survey.server().recoveryFork()));

@@ -36,7 +36,7 @@ record CatalogReader(Database database, ServerClock clock) {
     /** 240 is the system type of every CLR type. */
     private static final String COLUMNS = """
             SELECT c.object_id, CAST(c.name AS nvarchar(128)) AS name, c.column_id, c.is_computed, c.is_column_set, k.key_ordinal,
-                   TYPE_NAME(CASE c.system_type_id WHEN 240 THEN c.user_type_id ELSE c.system_type_id END) AS type_name
+                   TYPE_NAME(NULLIF(c.system_type_id, 240)) AS type_name
             FROM sys.columns c
             LEFT JOIN (sys.indexes p JOIN sys.index_columns k
                        ON k.object_id = p.object_id AND k.index_id = p.index_id AND k.key_ordinal > 0)

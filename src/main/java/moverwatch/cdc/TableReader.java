@@ -11,13 +11,12 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import moverwatch.change.Condenser;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
+import moverwatch.db.SqlProblem;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,17 +28,36 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableReader(Database database, CapturePlan plan, List<SourceTable.Column> columns) {
     private static final int ROWS_PER_CHUNK = 10_000;
-    private static final Set<String> CLR_TYPES = Set.of("hierarchyid", "geography", "geometry", "clr");
+    
 
-    /** Hands over each row in the order of the key. The list is used again for the next. Returns their number, and tells {@code chunks} that of each chunk. */
+    private static final int TRIES_PER_CHUNK = 4;
+
+    /** How far a read has got. */
+    private static final class Cursor {
+        long rows;
+        List<@Nullable Object> last = List.of();
+    }
+
+    /** Hands over each row in the order of the key.  Returns their number, and tells {@code chunks} that of each chunk. */
     public long read(Condenser condenser, IntConsumer chunks, Consumer<List<@Nullable Object>> sink) {
-        List<@Nullable Object> row = Arrays.asList(new Object[columns.size()]);
-        long rows = 0;
-        for (int read = ROWS_PER_CHUNK; read == ROWS_PER_CHUNK; rows += read) {
-            read = readChunk(rows == 0, row, condenser, sink);
-            chunks.accept(read);
+        var cursor = new Cursor();
+        for (int failures = 0; ; ) {
+            long before = cursor.rows;
+            try {
+                readChunk(cursor, condenser, sink);
+                failures = 0;
+                if (cursor.rows - before < ROWS_PER_CHUNK) {
+                    return cursor.rows;
+                }
+            } catch (SqlProblem e) {
+                // One lock of the application's must not cost all that was read.
+                if (!e.isPassing() || ++failures == TRIES_PER_CHUNK) {
+                    throw e;
+                }
+            } finally {
+                chunks.accept((int) (cursor.rows - before));
+            }
         }
-        return rows;
     }
 
     /** Whether the database takes two keys for one, as its collation may. It knows only while there is such a row. */
@@ -59,22 +77,20 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
         });
     }
 
-    /** {@code row} holds the last row of the chunk before, and afterwards that of this one. */
-    private int readChunk(
-            boolean first, List<@Nullable Object> row, Condenser condenser, Consumer<List<@Nullable Object>> sink) {
+    private void readChunk(Cursor cursor, Condenser condenser, Consumer<List<@Nullable Object>> sink) {
         List<SourceTable.Column> bound = new ArrayList<>();
         String sql = "SELECT TOP " + ROWS_PER_CHUNK + " "
                 + columns.stream().map(TableReader::selected).collect(joining(", "))
-                + " FROM " + plan.name().quoted() + " t" + (first ? "" : " WHERE " + after(key(), bound)) + " ORDER BY "
+                + " FROM " + plan.name().quoted() + " t" + (cursor.rows == 0 ? "" : " WHERE " + after(key(), bound)) + " ORDER BY "
                 + key().stream()
                         .map(column -> "t." + TableName.quote(column.name()))
                         .collect(joining(", "));
-        var count = new AtomicInteger();
+        
         // Plain JDBC, because Jdbi would look for parameters in the names.
         database.stream(handle -> {
             try (PreparedStatement query = handle.getConnection().prepareStatement(sql)) {
                 for (int i = 0; i < bound.size(); i++) {
-                    bind(query, i + 1, bound.get(i), row);
+                    bind(query, i + 1, bound.get(i), cursor.last);
                 }
                 try (ResultSet rows = query.executeQuery()) {
                     ValueReader[] readers = new ValueReader[columns.size()];
@@ -82,16 +98,18 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
                         readers[i] = ValueReader.of(rows.getMetaData(), i + 1, condenser);
                     }
                     while (rows.next()) {
+                        List<@Nullable Object> row = Arrays.asList(new Object[readers.length]);
                         for (int i = 0; i < readers.length; i++) {
                             row.set(i, readers[i].read(rows, i + 1));
                         }
                         sink.accept(row);
-                        count.incrementAndGet();
+                        cursor.last = row;
+                        cursor.rows++;
                     }
                 }
             }
         });
-        return count.get();
+        
     }
 
     /** In a form that lets the server seek on the key's first column. Notes the column of each parameter. */
@@ -133,7 +151,7 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
 
     private static String selected(SourceTable.Column column) {
         String name = TableName.quote(column.name());
-        return CLR_TYPES.contains(column.type()) ? "CAST(" + name + " AS nvarchar(max))" : name;
+        return column.type().equals("clr") ? "CAST(" + name + " AS nvarchar(max))" : name;
     }
 
     private List<SourceTable.Column> key() {

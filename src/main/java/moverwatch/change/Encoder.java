@@ -25,6 +25,14 @@ public final class Encoder {
 
     private ByteBuffer buffer = ByteBuffer.allocate(256);
 
+    /** One large entry must not keep its room for good. */
+    public Encoder shrink(int most) {
+        if (buffer.capacity() > most) {
+            buffer = ByteBuffer.allocate(256);
+        }
+        return clear();
+    }
+
     public Encoder clear() {
         buffer.clear();
         return this;

@@ -1,5 +1,8 @@
 package moverwatch.change;
 
+import java.util.ArrayList;
+import java.util.List;
+
 /** The commit LSNs from one to another, both included. */
 public record LsnRange(Lsn from, Lsn to) {
     /** Empty, and no part of any span. */
@@ -15,6 +18,18 @@ public record LsnRange(Lsn from, Lsn to) {
 
     public boolean overlaps(LsnRange other) {
         return !from.isAfter(other.to) && !other.from.isAfter(to);
+    }
+
+    /** What is left between these holes, which are in order. */
+    public List<LsnRange> without(List<LsnRange> holes) {
+        List<LsnRange> parts = new ArrayList<>();
+        Lsn next = from;
+        for (LsnRange hole : holes) {
+            parts.add(new LsnRange(next, hole.from.previous().min(to)));
+            next = next.max(hole.to.next());
+        }
+        parts.add(new LsnRange(next, to));
+        return parts.stream().filter(part -> !part.isEmpty()).toList();
     }
 
     public LsnRange span(LsnRange other) {

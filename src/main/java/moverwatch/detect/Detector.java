@@ -108,17 +108,15 @@ public record Detector(
                 throw new Problem(Code.STATE_CONFLICT, "Another replica has changed the list of rules.");
             }
             // A mistake shows when it is deployed, not at the next change, and an idle cycle still calls nothing.
-            if (!known.isChecked(rule)) {
-                // The edit may have added a column, and what is shipped must get that before the new text judges it.
-                Optional<TableName> unreadable = rule.tables().stream()
-                        .filter(name -> TrackedTable.named(name, started).isPresent()
-                                && !scope.plans().containsKey(name))
-                        .findFirst();
-                if (unreadable.isPresent()) {
-                    return new Status.Waiting(
-                            Status.Reason.TABLE,
-                            "It was edited, and " + unreadable.get() + " cannot be read as configured.");
-                }
+            boolean edited = !known.isChecked(rule);
+            // An edit may have added a column, and what is shipped must get that before the new text judges it.
+            Optional<TableName> unreadable = rule.tables().stream()
+                    .filter(name -> TrackedTable.named(name, started).isPresent() && !scope.plans().containsKey(name))
+                    .findFirst();
+            if (unreadable.isPresent() && (edited || positions.unjudged(rule, ahead).stream().anyMatch(shipment -> shipment.body().lacking()))) {
+                return new Status.Waiting(Status.Reason.TABLE, "It may need a new column, and " + unreadable.get() + " cannot be read as configured.");
+            }
+            if (edited) {
                 evaluator.check(rule);
                 progress.markChecked(known, rule);
             }

@@ -97,7 +97,10 @@ public final class Replay {
         LsnRange range = bounds.in(cdc, plan, survey.server());
         
         try (RecordFormat format = reader.format(survey.source(), table.id(), plan)) {
-            List<Cdc.Cut> cuts = reader.cuts(plan, range);
+            // Someone else's instance may hold a bridged gap's changes, whose movers have been raised under other ids.
+            List<Cdc.Cut> cuts = range.without(wiring.baselines().bridged(table.id())).stream()
+                    .flatMap(part -> reader.cuts(plan, part).stream())
+                    .toList();
             cuts.forEach(cut ->
                     log.save(sender.open(format, cut, cut.segment().range().from(), null)));
             send(format, reader.progress("Replaying", plan, cuts));

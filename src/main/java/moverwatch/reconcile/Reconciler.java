@@ -2,6 +2,7 @@ package moverwatch.reconcile;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Backoff;
@@ -64,20 +65,28 @@ public record Reconciler(
         TrackedTable table = table(tableId);
         CapturePlan plan = cdc.plan(configured);
         requireSameTable(table, plan);
+        // First, so that the journal stays bounded while comparisons fail.
+        if (needsFolding(baseline)) {
+            baselines.replace(
+                    baseline.isTaken()
+                            ? replacement(baseline, table.checkpoint(), comparer.fold(baseline, table.checkpoint()), null)
+                            : new Baselines.Replacement(baseline, table.checkpoint(), null, Map.of(), 0, null));
+            return update(configured, tableId, asked);
+        }
+        if (asked && !canCompare(baseline, plan, table.checkpoint())) {
+            throw new Problem(Code.WORK_REMAINS, "A column of " + plan.name() + " was dropped and added again. The daemon compares the table once it has shipped what the old one holds.");
+        }
         if (!asked && !needsComparing(baseline, plan, table.checkpoint())) {
-            if (needsFolding(baseline)) {
-                baselines.replace(
-                        replacement(baseline, table.checkpoint(), comparer.fold(baseline, table.checkpoint()), null));
-            }
             return Optional.empty();
         }
         Lsn restored = baseline.restoredLsn();
-        Lsn asOf = restored != null && plan.instanceAt(restored.next()).isPresent() ? restored : table.checkpoint();
+        Lsn asOf = restored != null && plan.instanceAt(restored.next()).isPresent() && canCompare(baseline, plan, restored) ? restored : table.checkpoint();
         Reconciliation.Cause cause = !baseline.isTaken()
                 ? Reconciliation.Cause.FIRST
-                : restored != null ? Reconciliation.Cause.RESTORE : Reconciliation.Cause.ROUTINE;
+                : restored != null ? Reconciliation.Cause.RESTORE
+                : plan.wanted().stream().anyMatch(baseline::hadAnother) ? Reconciliation.Cause.COLUMN : Reconciliation.Cause.ROUTINE;
         Comparer.Found found =
-                comparer.compare(plan, baseline, asOf, restored != null ? Change.RECOVERED : Change.UNEXPLAINED);
+                comparer.compare(plan, baseline, asOf, cause == Reconciliation.Cause.ROUTINE ? Change.UNEXPLAINED : Change.RECOVERED);
         Reconciliation done = summary(tableId, cause, baseline.comparedAt(), started, found);
         Baselines.Replacement next = replacement(baseline, asOf, found, done);
         if (found.differencesId() == null) {
@@ -115,6 +124,9 @@ public record Reconciler(
     }
 
     private boolean needsComparing(Baseline baseline, CapturePlan plan, Lsn checkpoint) {
+        if (!canCompare(baseline, plan, checkpoint)) {
+            return false;
+        }
         Instant last = baseline.comparedAt();
         return last == null
                 || baseline.restoredLsn() != null
@@ -124,7 +136,15 @@ public record Reconciler(
                 || (!every.isZero() && !clock.now().isBefore(last.plus(every)));
     }
 
+    /** A baseline that is written anew without one of its columns could never show what was missed in that. */
+    private static boolean canCompare(Baseline baseline, CapturePlan plan, Lsn asOf) {
+        return plan.wanted().stream().filter(baseline::hadAnother).allMatch(column -> plan.captures(column, asOf.next()));
+    }
+
     private static boolean needsFolding(Baseline baseline) {
+        if (baseline.restoredLsn() != null) {
+            return false;
+        }
         return baseline.journalEntries() >= MOST_JOURNAL_ENTRIES
                 || baseline.journalChanges() > Math.max(FEW_CHANGES, baseline.rows());
     }

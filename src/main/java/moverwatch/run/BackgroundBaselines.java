@@ -113,6 +113,10 @@ final class BackgroundBaselines {
     /** Without a baseline the table is shipped all the same, and only a gap would need an operator. */
     private static StageResult explained(Job job, Problem failure) {
         Gap gap = job.gap();
+        if (gap != null && failure.code() == Code.CAPTURE_STOPPED) {
+            // That ends by itself or must be mended anyway, so nobody is invited to accept the gap.
+            return new StageResult(job.task(), new Status.Blocked(failure));
+        }
         if (gap != null) {
             String message = "The baseline cannot bridge this gap. " + failure.getMessage()
                     + " If that cannot be mended: " + gap.problem().getMessage();

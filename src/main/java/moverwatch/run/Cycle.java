@@ -69,7 +69,7 @@ final class Cycle {
         if (scope != null && !account.isBlocked(Task.CYCLE)) {
             tables.survey()
                     .ifPresent(last ->
-                            account.run(Task.PRUNING, () -> books.pruning().run(last.server())));
+                            account.run(Task.PRUNING, () -> books.pruning().run(last)));
             account.run(Task.CYCLE, () -> {
                 books.installation().noteCycle(clock.now());
                 measured.set(books.measure(tables.survey(), unconfirmed));

@@ -7,9 +7,10 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.base.Clock;
-import moverwatch.cdc.ServerFacts;
+import moverwatch.capture.Survey;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.state.Baselines;
 import moverwatch.state.Blocks;
 import moverwatch.state.Events;
 import moverwatch.state.Positions;
@@ -24,9 +25,7 @@ record Pruning(
         Config config,
         TrackedTables tables,
         Shipments shipments,
-        RuleProgress progress,
-        Events events,
-        Blocks blocks,
+        RuleProgress progress, Events events, Baselines baselines, Blocks blocks,
         Clock clock) {
     /** Long enough to answer why someone was reviewed last quarter. */
     private static final Duration EVENTS_KEPT = Duration.ofDays(90);
@@ -39,7 +38,7 @@ record Pruning(
     /** Longer than it takes to write any set. */
     private static final Duration UNNAMED_SETS_KEPT = Duration.ofHours(12);
 
-    void run(ServerFacts server) {
+    void run(Survey survey) {
         Instant leftBefore = clock.now().minus(LEFT_RULES_KEPT);
         Positions positions = progress.positions();
         if (positions.all().stream()
@@ -49,9 +48,17 @@ record Pruning(
             positions = progress.positions();
         }
         shipments.prune(lookedBackTo(positions).minus(SHIPMENTS_KEPT), clock);
+        // A table that has left the config keeps its copy for as long as a rule can return to it.
+        for (TrackedTable table : survey.tracked()) {
+            if (survey.baselines().containsKey(table.id())
+                    && config.tables().stream().noneMatch(configured -> configured.name().matches(table.name()))
+                    && positions.all().stream().noneMatch(position -> position.tableId() == table.id())) {
+                baselines.drop(table.id());
+            }
+        }
         blocks.prune(clock.now().minus(UNNAMED_SETS_KEPT), clock);
         // A key is needed for as long as its change can be replayed from CDC or judged from the workspace.
-        events.prune(server.minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
+        events.prune(survey.server().minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
     }
 
     /** A lookback counts from the oldest change that its rule has yet to judge, which after an outage is long ago. */

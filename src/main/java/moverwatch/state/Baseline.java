@@ -36,6 +36,11 @@ public record Baseline(
         return columnIds.containsKey(column.toLowerCase(Locale.ROOT));
     }
 
+    /** Whether the column has been dropped and added again since. */
+    public boolean hadAnother(SourceTable.Column column) {
+        return columnIds.getOrDefault(column.name().toLowerCase(Locale.ROOT), column.id()) != column.id();
+    }
+
     public static Map<String, Integer> idsOf(List<SourceTable.Column> columns) {
         Map<String, Integer> ids = new TreeMap<>();
         columns.forEach(column -> ids.put(column.name().toLowerCase(Locale.ROOT), column.id()));

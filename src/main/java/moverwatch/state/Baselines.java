@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
@@ -54,9 +55,7 @@ public final class Baselines {
     public record Replacement(
             Baseline old,
             Lsn asOf,
-            String setId,
-            Map<String, Integer> columnIds,
-            long rows,
+            @Nullable String setId, Map<String, Integer> columnIds, long rows,
             @Nullable Reconciliation reconciliation) {}
 
     private final Database database;
@@ -114,7 +113,7 @@ public final class Baselines {
 
     /** For a baseline in which nothing differed. */
     public void replace(Replacement next) {
-        database.useTransaction(handle -> replace(handle, next));
+        database.useTransaction(handle -> replace(handle, next, null));
     }
 
     /**
@@ -129,7 +128,7 @@ public final class Baselines {
                     old.id(),
                     old.checkpoint());
             Shipments.insert(handle, differences);
-            replace(handle, next);
+            replace(handle, next, new LsnRange(old.checkpoint().next(), moved.checkpoint()));
         });
     }
 
@@ -141,7 +140,15 @@ public final class Baselines {
                 ORDER BY TableId, ReconciliationId""");
     }
 
-    private static void replace(Handle handle, Replacement next) {
+    /** The ranges for which a table's differences were shipped in place of its changes, in order. */
+    public List<LsnRange> bridged(int tableId) {
+        return database.select(
+                LsnRange.class,
+                "SELECT FromLsn AS \"From\", ToLsn AS \"To\" FROM dbo.ChangeStreaming_Reconciliations WHERE TableId = ? AND FromLsn IS NOT NULL ORDER BY FromLsn",
+                tableId);
+    }
+
+    private static void replace(Handle handle, Replacement next, @Nullable LsnRange bridged) {
         Baseline old = next.old();
         Reconciliation done = next.reconciliation();
         Conflicts.requireOne(
@@ -159,8 +166,10 @@ public final class Baselines {
         if (done != null) {
             handle.createUpdate("""
                     INSERT INTO dbo.ChangeStreaming_Reconciliations
-                        (TableId, Cause, FromTime, ToTime, FinishedAt, TableRows, Inserted, Updated, Deleted)
-                    VALUES (:tableId, :cause.toString, :fromTime, :toTime, :finishedAt, :tableRows, :inserted, :updated, :deleted)""").bindMethods(done).execute();
+                        (TableId, Cause, FromTime, ToTime, FromLsn, ToLsn, FinishedAt, TableRows, Inserted, Updated, Deleted)
+                    VALUES (:tableId, :cause.toString, :fromTime, :toTime, :from, :to, :finishedAt, :tableRows, :inserted, :updated, :deleted)""").bindMethods(done)
+                    .bindByType("from", bridged == null ? null : bridged.from(), Lsn.class)
+                    .bindByType("to", bridged == null ? null : bridged.to(), Lsn.class).execute();
         }
     }
 

@@ -31,7 +31,9 @@ public record Reconciliation(
         /** It was due, or an operator asked. No gap was known, so what differs is held. */
         ROUTINE,
         GAP,
-        RESTORE;
+        RESTORE,
+        /** A column was dropped and added again, and for a while CDC did not capture it. */
+        COLUMN;
 
         @Override
         public String toString() {
@@ -55,6 +57,7 @@ public record Reconciliation(
             case FIRST -> "Took the first baseline of " + table + ": " + Text.count(tableRows, "row") + ".";
             case ROUTINE -> "Compared " + table + " with its baseline for the time" + period + ": " + differences + ".";
             case GAP -> "Bridged the gap in " + table + period + ": " + differences + ".";
+            case COLUMN -> "Compared " + table + " with its baseline, as a column was dropped and added again: " + differences + ".";
             case RESTORE -> "Compared the restored " + table + " with its baseline: " + differences + ".";
         };
     }

@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,8 +20,10 @@ import moverwatch.change.Lsn;
 import moverwatch.config.TableName;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
+import moverwatch.operate.Overruling;
 import moverwatch.operate.Reconciling;
 import moverwatch.schema.SetupScript;
+import moverwatch.state.Decision;
 import moverwatch.state.EventState;
 import moverwatch.state.Reconciliation;
 import moverwatch.testing.CapturedLog;
@@ -237,16 +241,77 @@ class BridgeContractTest extends OnSite {
 
     @OnEveryTarget
     void rowsThatAPolicyHidesDoNotLookLikeDeletes() throws Exception {
-        target.sandbox();
-        job.start();
-        // The server counts a row that the login does not see.
-        job.sql("CREATE TABLE sys.security_predicates (target_object_id int); INSERT INTO sys.security_predicates VALUES (OBJECT_ID('dbo.Person'))")
-                .sql("CREATE TABLE sys.partitions (object_id int, index_id int, rows bigint); INSERT INTO sys.partitions VALUES (OBJECT_ID('dbo.Person'), 1, 7)");
-        disable(instances().get(0));
-        job.sql("DELETE FROM dbo.Person WHERE PersonID = 3").cycle();
+        job.start().sql("DELETE FROM dbo.Person WHERE PersonID = 3");
+        countRowsOfPerson(7);
+        cleanUp(commit(1, "Legal"));
 
         assertThat(stoppedBy(Code.GAP)).contains("sees 6 rows", "row-level security", "accept-gap");
         assertThat(job.records()).isEmpty();
+    }
+
+    @OnEveryTarget
+    void aSecondGapDuringABridgeIsBridgedToo() throws Exception {
+        job.start().move(1, "Legal");
+        cleanUp(commit(2, "Legal"));
+        Lsn mark = commit(3, "Sales");
+        tap().once(0, row -> cleanUp(mark));
+
+        assertThat(settle().inbox()).containsExactlyInAnyOrder(1, 2, 3);
+    }
+
+    @OnEveryTarget
+    void aCaptureJobThatIsFarBehindInvitesNobodyToAcceptTheGap() throws Exception {
+        job.start().move(1, "Legal");
+        cleanUp(commit(2, "Legal"));
+        target.controls().stopJob();
+
+        assertThat(stoppedBy(Code.CAPTURE_STOPPED)).doesNotContain("accept-gap");
+        assertThat(new Overruling(job.wiring()).acceptGap(job.config(), job.config().tables().get(0), new Decision("tester", "", Instant.EPOCH))).isEmpty();
+        target.controls().startJob();
+        assertThat(settle().inbox()).containsExactly(1, 2);
+    }
+
+    @OnEveryTarget
+    void aReplayLeavesOutWhatWasBridged() throws Exception {
+        track("dbo.Person", "Department", "Active").start();
+        String ours = instances().get(0);
+        enable("theirs", "PersonID,Department");
+        job.run();
+        disable(ours);
+        job.move(1, "Legal");
+        settle().run().replay(true);
+
+        assertThat(job.inbox()).containsExactly(1);
+    }
+
+    @OnEveryTarget
+    void aLockTimeOutCostsOnlyItsChunk() throws Exception {
+        job.start();
+        disable(instances().get(0));
+        job.move(1, "Legal");
+        var reads = new AtomicInteger();
+        tap().beforePreparing(sql -> {
+            if (sql.contains("FROM [dbo].[Person] t") && reads.incrementAndGet() == 1) {
+                throw new SQLException("Lock request time out period exceeded.", "S0001", 1222);
+            }
+        });
+
+        try (var log = new CapturedLog()) {
+            assertThat(settle().inbox()).containsExactly(1);
+            assertThat(log.text()).doesNotContain("SQL_UNAVAILABLE");
+        }
+    }
+
+    @OnEveryTarget
+    void aTextColumnThatChangesDuringTheComparisonInventsNoChange() throws Exception {
+        job.sql("ALTER TABLE dbo.Person ADD Note ntext").sql("UPDATE dbo.Person SET Note = N'old'");
+        job.configure(tables(largeTable("dbo.Person", "Department", "Note"))).start();
+        disable(instances().get(0));
+        job.sql("UPDATE dbo.Person SET Note = N'in the gap' WHERE PersonID = 1");
+        aroundTheTablesRead(() -> job.sql("UPDATE dbo.Person SET Note = N'later' WHERE PersonID = 2"), () -> {});
+        settle().run();
+
+        assertThat(shipped("Note")).hasSize(2).first().isEqualTo("update 1 old>in the gap");
     }
 
     /** Does one thing just before the daemon next reads dbo.Person, and another before its heartbeat after that. */

@@ -3,12 +3,17 @@ package moverwatch.reconcile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.config.TableName;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
+import moverwatch.operate.Maintenance;
 import moverwatch.schema.SetupScript;
+import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventState;
 import moverwatch.testing.Job;
@@ -70,7 +75,7 @@ class ColumnEditsContractTest extends OnSite {
         target.assume(Capability.SCHEMA_CHANGES);
         job.start().move(1, "Legal");
         target.awaitCapture();
-        job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(50)");
+        rebuildDepartment();
         settle().move(2, "Sales").move(3, "Legal").run().run();
 
         assertThat(job.inbox()).containsExactly(1);
@@ -82,10 +87,53 @@ class ColumnEditsContractTest extends OnSite {
     void aColumnThatIsRebuiltInsideAGapShowsOnlyWhoMoved() throws Exception {
         job.start();
         disable(instances().get(0));
-        job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(500)");
-        job.move(1, "Sales").move(2, "Legal");
+        rebuildDepartment().move(1, "Sales").move(2, "Legal");
 
         assertThat(settle().inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
+    void whoMovesWhileARebuiltColumnIsNotCapturedArrivesAlsoWhenTheDailyComparisonIsDue() throws Exception {
+        target.assume(Capability.SCHEMA_CHANGES);
+        job.start();
+        rebuildDepartment().move(1, "Sales").move(2, "Legal").clock.advance(Duration.ofDays(1));
+
+        assertThat(settle().run().run().inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
+    void aGapBeforeARebuiltColumnEndsWhereThatIsCapturedAgain() throws Exception {
+        target.assume(Capability.SCHEMA_CHANGES);
+        job.start().move(2, "Legal");
+        cleanUp(commit(3, "Sales"));
+        rebuildDepartment().move(1, "Sales").move(2, "Legal").move(3, "Sales");
+
+        assertThat(settle().run().run().inbox()).containsExactlyInAnyOrder(2, 3);
+    }
+
+    @OnEveryTarget
+    void aChangeWithAnUnknownColumnIsNotJudgedBlindlyDuringMaintenance() throws Exception {
+        var decision = new Decision("tester", "", Instant.EPOCH);
+        departmentOnly().start();
+        setUpAsDba();
+        activeOnly().move(2, "Legal").sql("DELETE FROM dbo.Person WHERE PersonID = 2");
+        String message = stoppedBy(Code.SQL_PERMISSION_MISSING);
+        asDba(message.substring(message.indexOf("EXEC")));
+        var maintenance = new Maintenance(job.wiring(), job.config());
+        maintenance.begin(decision);
+        job.cycleAtOnce();
+        maintenance.end(decision);
+
+        assertThat(settle().wiring().reports().counts()).containsOnlyKeys(EventState.HELD);
+    }
+
+    @OnEveryTarget
+    void rowsThatAPolicyHidesDoNotKeepAColumnFromBeingAdded() throws Exception {
+        departmentOnly().start().move(1, "Legal");
+        countRowsOfPerson(70);
+        activeOnly();
+
+        assertThat(settle().inbox()).containsExactly(1);
     }
 
     @OnEveryTarget
@@ -110,6 +158,10 @@ class ColumnEditsContractTest extends OnSite {
         job.sql("UPDATE dbo.Seat SET Floor = 4 WHERE Id = 2");
 
         assertThat(settle().records()).map(record -> record.text("RowKey") + record.json("ChangedColumns")).containsExactly("2[\"Floor\"]");
+    }
+
+    private Job rebuildDepartment() throws SQLException {
+        return job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(500)");
     }
 
     private Job departmentOnly() throws IOException {

@@ -59,6 +59,31 @@ class RoutineContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    void neitherALaterChangeOfTheRowNorFoldingTheJournalHidesWhatCdcNeverSaw() throws Exception {
+        track("dbo.Person", "Department", "Active").start().move(1, "Legal");
+        target.awaitCapture();
+        job.sql("DELETE FROM cdc.[" + instances().get(0) + "_CT]");
+        job.sql("UPDATE dbo.Person SET Active = 0; DELETE FROM dbo.Person WHERE PersonID = 3").move(2, "Legal").run();
+        job.sql("UPDATE dbo.ChangeStreaming_Journal SET Changes = 200000").run();
+        assertThat(target.query("SELECT SetId FROM dbo.ChangeStreaming_Journal")).isEmpty();
+        job.clock.advance(Duration.ofDays(1));
+
+        assertThat(job.run().records())
+                .filteredOn(record -> record.text("ChangeId").endsWith("-diff"))
+                .map(record -> record.text("RowKey") + record.json("ChangedColumns"))
+                .containsExactly("1[\"Department\"]");
+    }
+
+    @OnEveryTarget
+    void aTableThatHasLeftTheConfigLosesItsCopyWithItsRules() throws Exception {
+        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))).start();
+        assertThat(job.configure(Job.PERSON).run().wiring().baselines().all()).hasSize(2);
+        job.clock.advance(Duration.ofDays(91));
+
+        assertThat(job.run().wiring().baselines().all()).hasSize(1);
+    }
+
+    @OnEveryTarget
     void anExistingInstallationGetsABaselineAndTurningItOffRemovesTheCopy() throws Exception {
         job.configure(Job.PERSON_WITHOUT_BASELINE).start().move(1, "Legal").run();
         assertThat(target.query("SELECT SetId FROM dbo.ChangeStreaming_Blocks")).isEmpty();

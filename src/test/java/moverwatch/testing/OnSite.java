@@ -152,6 +152,15 @@ public abstract class OnSite {
                         : "EXEC sp_rename 'dbo." + from + "', '" + to + "', 'OBJECT'");
     }
 
+    /** As under a security policy on dbo.Person, where the server counts more rows than the login sees. */
+    protected void countRowsOfPerson(int rows) throws SQLException {
+        target.sandbox().execute("""
+                CREATE TABLE sys.security_predicates (target_object_id int);
+                CREATE TABLE sys.partitions (object_id int, index_id int, rows bigint);
+                INSERT INTO sys.security_predicates VALUES (OBJECT_ID('dbo.Person'));
+                INSERT INTO sys.partitions VALUES (OBJECT_ID('dbo.Person'), 1, %s)""".formatted(rows));
+    }
+
     /** What a restore leaves behind. The data stays as it is. */
     protected void newRecoveryFork() throws SQLException {
         if (target.engine() == Capability.Engine.BABELFISH) {
