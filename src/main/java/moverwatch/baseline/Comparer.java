@@ -119,7 +119,8 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
                         "The primary key of " + plan.name()
                                 + " is not the one that its baseline has, so their rows cannot be matched.");
             }
-            past.read(plan, captured, now -> Optional.of(asOf.next()), PATIENCE, versions).requireAllSeen();
+            past.read(plan, captured, now -> Optional.of(asOf.next()), PATIENCE, versions)
+                    .requireAllSeen();
             var comparison = new Comparison(
                     baseline, columns, operation, cdc.reader(plan, captured)::isSameKey, rows, differences);
             versions.forEachPart(byKey -> {

@@ -44,14 +44,16 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
             if (seen + removed < counted) {
                 throw new Problem(
                         Code.SQL_PERMISSION_MISSING,
-                        "This login sees " + Text.count(seen, "row") + " of " + table + ", and the server counts " + counted
+                        "This login sees " + Text.count(seen, "row") + " of " + table + ", and the server counts "
+                                + counted
                                 + ". Have a DBA exempt the role moverwatch from the table's row-level security, or if it has none, run DBCC UPDATEUSAGE.");
             }
         }
     }
 
     /** Adds the table's rows and the later changes. {@code from} gives the first LSN after the moment, by a plan that is newer than the read; empty where CDC lacks the columns */
-    Census read(CapturePlan plan,
+    Census read(
+            CapturePlan plan,
             List<SourceTable.Column> columns,
             Function<CapturePlan, Optional<Lsn>> from,
             Duration patience,
@@ -78,17 +80,27 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
         Lsn end = heartbeat.await(patience);
         CapturePlan now = cdc.plan(plan.config());
         var removed = new AtomicLong();
-        from.apply(now).ifPresent(start -> readLater(now, columns, new LsnRange(start, end), condenser, into, (layout, change) -> {
-            List<@Nullable Object> old = change.before();
-            List<@Nullable Object> row = change.after();
-            if (change.commitLsn().isAfter(before.maxLsn()) && old != null && (row == null || !layout.rowKey(old).equals(layout.rowKey(row)))) {
-                removed.incrementAndGet();
-            }
-        }));
+        from.apply(now)
+                .ifPresent(start ->
+                        readLater(now, columns, new LsnRange(start, end), condenser, into, (layout, change) -> {
+                            List<@Nullable Object> old = change.before();
+                            List<@Nullable Object> row = change.after();
+                            if (change.commitLsn().isAfter(before.maxLsn())
+                                    && old != null
+                                    && (row == null || !layout.rowKey(old).equals(layout.rowKey(row)))) {
+                                removed.incrementAndGet();
+                            }
+                        }));
         return new Census(plan.name(), seen, removed.get(), counted);
     }
 
-    private void readLater(CapturePlan plan, List<SourceTable.Column> columns, LsnRange range, Condenser condenser, RowVersions into, BiConsumer<Layout, Change> also) {
+    private void readLater(
+            CapturePlan plan,
+            List<SourceTable.Column> columns,
+            LsnRange range,
+            Condenser condenser,
+            RowVersions into,
+            BiConsumer<Layout, Change> also) {
         if (!range.isEmpty()
                 && !columns.stream()
                         .allMatch(column -> plan.wanted().contains(column) && plan.captures(column, range.from()))) {
@@ -96,12 +108,18 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
                     Code.STATE_CONFLICT,
                     "CDC's capture of " + plan.name() + " changed while the table was being read.");
         }
-        
+
         for (CapturePlan.Segment segment : plan.segments(range)) {
             Consumer<Change> changes =
                     into.changes(RowVersions.Origin.LATER, Columns.of(plan.captured(segment.instance())));
             Layout layout = plan.layout(segment.instance());
-            cdc.read(plan, segment, RunMode.CUSTOM_RANGE, condenser, clock::keepAlive, changes.andThen(change -> also.accept(layout, change)));
+            cdc.read(
+                    plan,
+                    segment,
+                    RunMode.CUSTOM_RANGE,
+                    condenser,
+                    clock::keepAlive,
+                    changes.andThen(change -> also.accept(layout, change)));
         }
     }
 }

@@ -100,10 +100,20 @@ final class RowVersions implements AutoCloseable {
                 return;
             }
             if (before != null) {
-                add(origin, index, commits << 32 | change.firstOrdinal(), requireNonNull(oldKey), origin == Origin.LATER ? encoded(before) : null);
+                add(
+                        origin,
+                        index,
+                        commits << 32 | change.firstOrdinal(),
+                        requireNonNull(oldKey),
+                        origin == Origin.LATER ? encoded(before) : null);
             }
             if (after != null && !Objects.equals(oldKey, newKey)) {
-                add(origin, index, commits << 32 | change.ordinal(), requireNonNull(newKey), origin == Origin.BASELINE ? encoded(after) : null);
+                add(
+                        origin,
+                        index,
+                        commits << 32 | change.ordinal(),
+                        requireNonNull(newKey),
+                        origin == Origin.BASELINE ? encoded(after) : null);
             }
         };
     }
@@ -190,7 +200,11 @@ final class RowVersions implements AutoCloseable {
                 int place = old.columns().equals(of) ? i : old.columns().indexOf(column.name());
                 if (place >= 0
                         && !Change.UNAVAILABLE.equals(known.get(place))
-                        && !SameValue.test(known.get(place), old.columns().list().get(place).type(), row.get(i), column.type())) {
+                        && !SameValue.test(
+                                known.get(place),
+                                old.columns().list().get(place).type(),
+                                row.get(i),
+                                column.type())) {
                     row.set(i, known.get(place));
                 }
             }

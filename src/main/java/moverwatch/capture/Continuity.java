@@ -56,8 +56,7 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
                 .filter(instance -> instance.start() != null
                         && instance.start().isAfter(table.checkpoint().next()))
                 .filter(instance -> plan.wanted().stream()
-                        .filter(column -> column.keyOrdinal() > 0
-                                || baseline.covers(column.name()))
+                        .filter(column -> column.keyOrdinal() > 0 || baseline.covers(column.name()))
                         .allMatch(column -> plan.captures(column, requireNonNull(instance.start()))))
                 .min(comparing(instance -> requireNonNull(instance.start())));
     }

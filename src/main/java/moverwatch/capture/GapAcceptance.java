@@ -46,7 +46,7 @@ public record GapAcceptance(
     public List<String> accept(TableConfig tableConfig, boolean bridgingFailed, Decision decision) {
         Survey survey = surveys.get();
         CapturePlan plan = survey.catalog().plan(tableConfig);
-        if (!bridgingFailed && survey.isBridging(plan) ) {
+        if (!bridgingFailed && survey.isBridging(plan)) {
             return List.of();
         }
         List<String> accepted = new ArrayList<>();

@@ -163,7 +163,9 @@ public final class TableCapture {
             if (breach.code() == Code.DATABASE_RESTORED && plan.earliest().isPresent()) {
                 // The baseline has what was shipped, so it would not show what the rules have yet to judge.
                 int id = continuity.table().id();
-                if (continuity.needsRewinding() && shipments.after(judged(continuity.table(), plan)).stream().anyMatch(shipment -> shipment.tableId() == id)) {
+                if (continuity.needsRewinding()
+                        && shipments.after(judged(continuity.table(), plan)).stream()
+                                .anyMatch(shipment -> shipment.tableId() == id)) {
                     throw breach.problem();
                 }
                 gaps.acceptRestore(

@@ -28,7 +28,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableReader(Database database, CapturePlan plan, List<SourceTable.Column> columns) {
     private static final int ROWS_PER_CHUNK = 10_000;
-    
 
     private static final int TRIES_PER_CHUNK = 4;
 
@@ -81,11 +80,12 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
         List<SourceTable.Column> bound = new ArrayList<>();
         String sql = "SELECT TOP " + ROWS_PER_CHUNK + " "
                 + columns.stream().map(TableReader::selected).collect(joining(", "))
-                + " FROM " + plan.name().quoted() + " t" + (cursor.rows == 0 ? "" : " WHERE " + after(key(), bound)) + " ORDER BY "
+                + " FROM " + plan.name().quoted() + " t" + (cursor.rows == 0 ? "" : " WHERE " + after(key(), bound))
+                + " ORDER BY "
                 + key().stream()
                         .map(column -> "t." + TableName.quote(column.name()))
                         .collect(joining(", "));
-        
+
         // Plain JDBC, because Jdbi would look for parameters in the names.
         database.stream(handle -> {
             try (PreparedStatement query = handle.getConnection().prepareStatement(sql)) {
@@ -109,7 +109,6 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
                 }
             }
         });
-        
     }
 
     /** In a form that lets the server seek on the key's first column. Notes the column of each parameter. */

@@ -111,10 +111,16 @@ public record Detector(
             boolean edited = !known.isChecked(rule);
             // An edit may have added a column, and what is shipped must get that before the new text judges it.
             Optional<TableName> unreadable = rule.tables().stream()
-                    .filter(name -> TrackedTable.named(name, started).isPresent() && !scope.plans().containsKey(name))
+                    .filter(name -> TrackedTable.named(name, started).isPresent()
+                            && !scope.plans().containsKey(name))
                     .findFirst();
-            if (unreadable.isPresent() && (edited || positions.unjudged(rule, ahead).stream().anyMatch(shipment -> shipment.body().lacking()))) {
-                return new Status.Waiting(Status.Reason.TABLE, "It may need a new column, and " + unreadable.get() + " cannot be read as configured.");
+            if (unreadable.isPresent()
+                    && (edited
+                            || positions.unjudged(rule, ahead).stream()
+                                    .anyMatch(shipment -> shipment.body().lacking()))) {
+                return new Status.Waiting(
+                        Status.Reason.TABLE,
+                        "It may need a new column, and " + unreadable.get() + " cannot be read as configured.");
             }
             if (edited) {
                 evaluator.check(rule);

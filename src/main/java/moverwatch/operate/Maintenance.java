@@ -1,22 +1,14 @@
 package moverwatch.operate;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
-import moverwatch.base.Deadline;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.baseline.Heartbeat;
-import moverwatch.capture.Captured;
-import moverwatch.capture.Capturer;
 import moverwatch.cdc.CaptureInstance;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.SourceTable;
@@ -24,16 +16,13 @@ import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.reconcile.Reconciler;
-import moverwatch.run.Account;
+import moverwatch.run.CycleReport;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
 import moverwatch.schema.SetupScript;
 import moverwatch.state.Decision;
-import moverwatch.state.Gap;
 import moverwatch.state.ReadyTable;
-import moverwatch.state.Stage;
 import moverwatch.state.Status;
-import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 
 /**
@@ -43,11 +32,14 @@ import moverwatch.state.TrackedTable;
 public record Maintenance(Wiring wiring, Config config) {
     /** Changes nothing unless all that was committed before the call has been shipped. Calling it again is safe. */
     public List<String> begin(Decision decision) {
+        boolean hasCdc = new Installer(wiring.database()).hasCdc();
         if (wiring.installation().get().maintenanceSince() == null) {
-            drain();
+            if (hasCdc) {
+                drain();
+            }
             wiring.installation().setMaintenance(true, decision);
         }
-        if (!new Installer(wiring.database()).hasCdc()) {
+        if (!hasCdc) {
             return List.of();
         }
         Cdc cdc = wiring.cdc(config);
@@ -98,49 +90,25 @@ public record Maintenance(Wiring wiring, Config config) {
     }
 
     private void drain() {
-        new Installer(wiring.database()).requireCdc();
         Cdc cdc = wiring.cdc(config);
         wiring.heartbeat(cdc).await(config.interval());
-        var account = new Account(wiring.clock());
-        Set<TableConfig> left = new LinkedHashSet<>(config.tables());
-        account.runRounds(Deadline.after(config.interval(), wiring.clock()), () -> {
-            for (TableConfig table : List.copyOf(left)) {
-                account.run(Task.of(Stage.SHIP, table.name()), () -> {
-                    if (drain(table, cdc)) {
-                        left.remove(table);
-                    }
-                });
-            }
-            return left.stream().anyMatch(table -> !account.isBlocked(Task.of(Stage.SHIP, table.name())));
-        });
-        if (!left.isEmpty()) {
+        CycleReport report = new TableRounds(wiring, config, cdc).run(config.tables(), ready -> drain(ready, cdc));
+        if (!report.isComplete()) {
             throw new Problem(
                     Code.WORK_REMAINS,
-                    "Maintenance has not begun, because not all changes of "
-                            + left.stream()
-                                    .map(table -> table.name().toString())
-                                    .collect(joining(", "))
-                            + " are safe without CDC yet. `moverwatch status` shows what they wait for.");
+                    "Maintenance has not begun, because not all changes are safe without CDC yet: "
+                            + String.join(", ", report.remaining()) + ". Mend that, and run this again.");
         }
     }
 
-    /** Says whether the table now needs nothing that CDC holds. */
-    private boolean drain(TableConfig table, Cdc cdc) {
-        Capturer.Pass pass = wiring.capturer(config, cdc).captureAll(List.of(table), () -> {});
-        Captured captured = requireNonNull(pass.tables().get(table));
-        Problem.throwIfPresent(captured.result().status().blockedBy());
-        wiring.registry(config).placeNewRules();
-        Gap gap = captured.gap();
-        ReadyTable ready = captured.ready();
-        if (gap != null) {
-            wiring.reconciler(config, cdc).bridge(gap);
-        }
-        if (ready == null) {
-            return false;
-        }
+    /** The table is done once it needs nothing that CDC holds. */
+    private Status drain(ReadyTable ready, Cdc cdc) {
+        TableConfig table = ready.plan().config();
         Status shipped =
                 wiring.shipper(config, cdc).shipAll(List.of(ready)).get(0).status();
-        Problem.throwIfPresent(shipped.blockedBy());
+        if (!(shipped instanceof Status.Done)) {
+            return shipped;
+        }
         int id = ready.table().id();
         Reconciler reconciler = wiring.reconciler(config, cdc);
         if (reconciler.isDue(ready, wiring.baselines().all().get(id))) {
@@ -153,6 +121,8 @@ public record Maintenance(Wiring wiring, Config config) {
         if (needsCdc.getAsBoolean()) {
             wiring.confirmer(config).confirmAll(ready.source(), Map.of(id, table.name()), wiring.shipments());
         }
-        return shipped instanceof Status.Done && !needsCdc.getAsBoolean();
+        return needsCdc.getAsBoolean()
+                ? new Status.Waiting(Status.Reason.WORKSPACE, "A shipment is not confirmed yet.")
+                : Status.done();
     }
 }

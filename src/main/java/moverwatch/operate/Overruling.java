@@ -48,7 +48,8 @@ public record Overruling(Wiring wiring) {
         boolean bridgingFailed = Optional.ofNullable(wiring.results().all().get(Task.of(Stage.CAPTURE, table.name())))
                 .filter(entry -> entry.result().isStalled())
                 .flatMap(entry -> entry.status().blockedBy())
-                .filter(problem -> Set.of(Code.GAP, Code.DATABASE_RESTORED, Code.INTERNAL_ERROR).contains(problem.code()))
+                .filter(problem -> Set.of(Code.GAP, Code.DATABASE_RESTORED, Code.INTERNAL_ERROR)
+                        .contains(problem.code()))
                 .isPresent();
         List<String> accepted = wiring.gaps(config).accept(table, bridgingFailed, decision);
         if (!accepted.isEmpty()) {

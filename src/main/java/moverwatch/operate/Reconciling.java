@@ -1,27 +1,21 @@
 package moverwatch.operate;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import moverwatch.base.Code;
-import moverwatch.base.Deadline;
 import moverwatch.base.Problem;
-import moverwatch.capture.Captured;
 import moverwatch.capture.Survey;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
-import moverwatch.run.Account;
 import moverwatch.run.CycleReport;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
@@ -29,12 +23,8 @@ import moverwatch.ship.RecordFormat;
 import moverwatch.ship.RecordReader;
 import moverwatch.state.Baseline;
 import moverwatch.state.Gap;
-import moverwatch.state.ReadyTable;
 import moverwatch.state.Reconciliation;
-import moverwatch.state.Stage;
-import moverwatch.state.StageResult;
 import moverwatch.state.Status;
-import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 
 /** {@code reconcile}: compares tables with their baselines now. The daemon may run meanwhile, and ships what differed. */
@@ -64,30 +54,25 @@ public record Reconciling(Wiring wiring, Config config) {
         requireNoMaintenance();
         new Installer(wiring.database()).requireCdc();
         List<Reconciliation> earlier = wiring.baselines().latest();
-        var account = new Account(wiring.clock());
-        Set<TableConfig> left = new LinkedHashSet<>(tables);
-        account.runRounds(Deadline.after(config.interval(), wiring.clock()), () -> {
-            for (TableConfig table : List.copyOf(left)) {
-                account.attempt(task(table), () -> {
-                    Status status = compare(table);
-                    if (status instanceof Status.Done) {
-                        left.remove(table);
-                    }
-                    return List.of(new StageResult(task(table), status));
-                });
+        Supplier<List<Reconciliation>> made = () -> wiring.baselines().latest().stream()
+                .filter(done -> !earlier.contains(done))
+                .toList();
+        Cdc cdc = wiring.cdc(config);
+        CycleReport report = new TableRounds(wiring, config, cdc).run(tables, ready -> {
+            int id = ready.table().id();
+            boolean bridged = made.get().stream()
+                    .anyMatch(done -> done.tableId() == id && done.cause() == Reconciliation.Cause.GAP);
+            if (ready.plan().config().baseline() && !bridged) {
+                wiring.reconciler(config, cdc).update(ready.plan().config(), id, true);
             }
-            return left.stream().anyMatch(table -> !account.isBlocked(task(table)));
+            return Status.done();
         });
-        var report = new CycleReport(account.results(), null);
-        if (report.errors().isEmpty() && !left.isEmpty()) {
+        if (report.errors().isEmpty() && !report.isComplete()) {
             throw new Problem(
                     Code.WORK_REMAINS, "The daemon does the rest: " + String.join(", ", report.remaining()) + ".");
         }
 
-        List<Reconciliation> made = wiring.baselines().latest().stream()
-                .filter(done -> !earlier.contains(done))
-                .toList();
-        return new Result(Compared.of(tables, wiring.tables().all(), made), report.errors());
+        return new Result(Compared.of(tables, wiring.tables().all(), made.get()), report.errors());
     }
 
     /** Hands over the rows that differ, and stores nothing but a heartbeat. Returns the number of the table's rows. */
@@ -140,36 +125,10 @@ public record Reconciling(Wiring wiring, Config config) {
         }
     }
 
-    private Status compare(TableConfig table) {
-        Cdc cdc = wiring.cdc(config);
-        Captured captured = requireNonNull(wiring.capturer(config, cdc)
-                .captureAll(List.of(table), () -> {})
-                .tables()
-                .get(table));
-        wiring.registry(config).placeNewRules();
-        Gap gap = captured.gap();
-        ReadyTable ready = captured.ready();
-        if (gap != null) {
-            wiring.reconciler(config, cdc).bridge(gap);
-        } else if (ready == null) {
-            if (captured.result().status() instanceof Status.Waiting) {
-                wiring.heartbeat(cdc).await(config.interval());
-            }
-            return captured.result().status();
-        } else if (table.baseline()) {
-            wiring.reconciler(config, cdc).update(table, ready.table().id(), true);
-        }
-        return Status.done();
-    }
-
     private void requireNoMaintenance() {
         if (wiring.installation().get().maintenanceSince() != null) {
             throw new Problem(
                     Code.MAINTENANCE, "Maintenance has begun. `moverwatch maintenance end` compares every table.");
         }
-    }
-
-    private static Task task(TableConfig table) {
-        return Task.of(Stage.CAPTURE, table.name());
     }
 }

@@ -95,7 +95,7 @@ public final class Replay {
                                         + " has not been read yet, so there is nothing to replay. Run `moverwatch run --once` first."));
         Problem.throwIfPresent(survey.restore(plan));
         LsnRange range = bounds.in(cdc, plan, survey.server());
-        
+
         try (RecordFormat format = reader.format(survey.source(), table.id(), plan)) {
             // Someone else's instance may hold a bridged gap's changes, whose movers have been raised under other ids.
             List<Cdc.Cut> cuts = range.without(wiring.baselines().bridged(table.id())).stream()

@@ -69,24 +69,34 @@ public record Reconciler(
         if (needsFolding(baseline)) {
             baselines.replace(
                     baseline.isTaken()
-                            ? replacement(baseline, table.checkpoint(), comparer.fold(baseline, table.checkpoint()), null)
+                            ? replacement(
+                                    baseline, table.checkpoint(), comparer.fold(baseline, table.checkpoint()), null)
                             : new Baselines.Replacement(baseline, table.checkpoint(), null, Map.of(), 0, null));
             return update(configured, tableId, asked);
         }
         if (asked && !canCompare(baseline, plan, table.checkpoint())) {
-            throw new Problem(Code.WORK_REMAINS, "A column of " + plan.name() + " was dropped and added again. The daemon compares the table once it has shipped what the old one holds.");
+            throw new Problem(
+                    Code.WORK_REMAINS,
+                    "A column of " + plan.name()
+                            + " was dropped and added again. The daemon compares the table once it has shipped what the old one holds.");
         }
         if (!asked && !needsComparing(baseline, plan, table.checkpoint())) {
             return Optional.empty();
         }
         Lsn restored = baseline.restoredLsn();
-        Lsn asOf = restored != null && plan.instanceAt(restored.next()).isPresent() && canCompare(baseline, plan, restored) ? restored : table.checkpoint();
+        Lsn asOf =
+                restored != null && plan.instanceAt(restored.next()).isPresent() && canCompare(baseline, plan, restored)
+                        ? restored
+                        : table.checkpoint();
         Reconciliation.Cause cause = !baseline.isTaken()
                 ? Reconciliation.Cause.FIRST
-                : restored != null ? Reconciliation.Cause.RESTORE
-                : plan.wanted().stream().anyMatch(baseline::hadAnother) ? Reconciliation.Cause.COLUMN : Reconciliation.Cause.ROUTINE;
-        Comparer.Found found =
-                comparer.compare(plan, baseline, asOf, cause == Reconciliation.Cause.ROUTINE ? Change.UNEXPLAINED : Change.RECOVERED);
+                : restored != null
+                        ? Reconciliation.Cause.RESTORE
+                        : plan.wanted().stream().anyMatch(baseline::hadAnother)
+                                ? Reconciliation.Cause.COLUMN
+                                : Reconciliation.Cause.ROUTINE;
+        Comparer.Found found = comparer.compare(
+                plan, baseline, asOf, cause == Reconciliation.Cause.ROUTINE ? Change.UNEXPLAINED : Change.RECOVERED);
         Reconciliation done = summary(tableId, cause, baseline.comparedAt(), started, found);
         Baselines.Replacement next = replacement(baseline, asOf, found, done);
         if (found.differencesId() == null) {
@@ -138,7 +148,9 @@ public record Reconciler(
 
     /** A baseline that is written anew without one of its columns could never show what was missed in that. */
     private static boolean canCompare(Baseline baseline, CapturePlan plan, Lsn asOf) {
-        return plan.wanted().stream().filter(baseline::hadAnother).allMatch(column -> plan.captures(column, asOf.next()));
+        return plan.wanted().stream()
+                .filter(baseline::hadAnother)
+                .allMatch(column -> plan.captures(column, asOf.next()));
     }
 
     private static boolean needsFolding(Baseline baseline) {

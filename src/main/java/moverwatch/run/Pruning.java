@@ -25,7 +25,10 @@ record Pruning(
         Config config,
         TrackedTables tables,
         Shipments shipments,
-        RuleProgress progress, Events events, Baselines baselines, Blocks blocks,
+        RuleProgress progress,
+        Events events,
+        Baselines baselines,
+        Blocks blocks,
         Clock clock) {
     /** Long enough to answer why someone was reviewed last quarter. */
     private static final Duration EVENTS_KEPT = Duration.ofDays(90);
@@ -51,14 +54,16 @@ record Pruning(
         // A table that has left the config keeps its copy for as long as a rule can return to it.
         for (TrackedTable table : survey.tracked()) {
             if (survey.baselines().containsKey(table.id())
-                    && config.tables().stream().noneMatch(configured -> configured.name().matches(table.name()))
+                    && config.tables().stream()
+                            .noneMatch(configured -> configured.name().matches(table.name()))
                     && positions.all().stream().noneMatch(position -> position.tableId() == table.id())) {
                 baselines.drop(table.id());
             }
         }
         blocks.prune(clock.now().minus(UNNAMED_SETS_KEPT), clock);
         // A key is needed for as long as its change can be replayed from CDC or judged from the workspace.
-        events.prune(survey.server().minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
+        events.prune(
+                survey.server().minLsn().min(positions.lowest()), clock.now().minus(EVENTS_KEPT), clock);
     }
 
     /** A lookback counts from the oldest change that its rule has yet to judge, which after an outage is long ago. */

@@ -230,7 +230,14 @@ public record Wiring(
     private Stages stages(Config config) {
         Cdc cdc = cdc(config);
         var pruning = new Pruning(
-                config, tables(), shipments(), progress(), new Events(database), baselines(), new Blocks(database), clock);
+                config,
+                tables(),
+                shipments(),
+                progress(),
+                new Events(database),
+                baselines(),
+                new Blocks(database),
+                clock);
         return new Stages(
                 config,
                 capturer(config, cdc),

@@ -55,7 +55,9 @@ public final class Baselines {
     public record Replacement(
             Baseline old,
             Lsn asOf,
-            @Nullable String setId, Map<String, Integer> columnIds, long rows,
+            @Nullable String setId,
+            Map<String, Integer> columnIds,
+            long rows,
             @Nullable Reconciliation reconciliation) {}
 
     private final Database database;
@@ -167,9 +169,11 @@ public final class Baselines {
             handle.createUpdate("""
                     INSERT INTO dbo.ChangeStreaming_Reconciliations
                         (TableId, Cause, FromTime, ToTime, FromLsn, ToLsn, FinishedAt, TableRows, Inserted, Updated, Deleted)
-                    VALUES (:tableId, :cause.toString, :fromTime, :toTime, :from, :to, :finishedAt, :tableRows, :inserted, :updated, :deleted)""").bindMethods(done)
+                    VALUES (:tableId, :cause.toString, :fromTime, :toTime, :from, :to, :finishedAt, :tableRows, :inserted, :updated, :deleted)""")
+                    .bindMethods(done)
                     .bindByType("from", bridged == null ? null : bridged.from(), Lsn.class)
-                    .bindByType("to", bridged == null ? null : bridged.to(), Lsn.class).execute();
+                    .bindByType("to", bridged == null ? null : bridged.to(), Lsn.class)
+                    .execute();
         }
     }
 

@@ -57,7 +57,9 @@ public record Reconciliation(
             case FIRST -> "Took the first baseline of " + table + ": " + Text.count(tableRows, "row") + ".";
             case ROUTINE -> "Compared " + table + " with its baseline for the time" + period + ": " + differences + ".";
             case GAP -> "Bridged the gap in " + table + period + ": " + differences + ".";
-            case COLUMN -> "Compared " + table + " with its baseline, as a column was dropped and added again: " + differences + ".";
+            case COLUMN ->
+                "Compared " + table + " with its baseline, as a column was dropped and added again: " + differences
+                        + ".";
             case RESTORE -> "Compared the restored " + table + " with its baseline: " + differences + ".";
         };
     }

@@ -16,14 +16,19 @@ class ReconcileTest {
 
             assertThat(terminal.run("maintenance", "begin")).contains("has begun");
             terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
-            assertThat(terminal.attempt("status", "--json").json().at("/tables/0/state").asText()).isEqualTo("maintenance");
+            assertThat(terminal.attempt("status", "--json")
+                            .json()
+                            .at("/tables/0/state")
+                            .asText())
+                    .isEqualTo("maintenance");
             assertThat(terminal.attempt("reconcile", "dbo.Person").log()).contains("maintenance end");
             assertThat(terminal.run("maintenance", "end")).contains("Bridged the gap in dbo.Person", "1 row differed");
             terminal.cycle();
 
             assertThat(terminal.inbox()).containsExactly("2");
             JsonNode bridged = terminal.attempt("status", "--json").json().at("/comparisons/2");
-            assertThat(bridged.path("cause").asText() + " " + bridged.path("updated")).isEqualTo("gap 1");
+            assertThat(bridged.path("cause").asText() + " " + bridged.path("updated"))
+                    .isEqualTo("gap 1");
             assertThat(terminal.run("accept-gap", "dbo.Person")).contains("no gap");
         }
     }
@@ -33,10 +38,13 @@ class ReconcileTest {
         try (var terminal = new Terminal(dir)) {
             terminal.cycle();
             terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
-            terminal.sql("EXEC sandbox.idle_marker; EXEC sandbox.await_capture; EXEC sandbox.retention 0; EXEC sandbox.cleanup");
+            terminal.sql(
+                    "EXEC sandbox.idle_marker; EXEC sandbox.await_capture; EXEC sandbox.retention 0; EXEC sandbox.cleanup");
 
             for (int run = 0; run < 2; run++) {
-                assertThat(terminal.run("reconcile", "dbo.Person", "--dry-run")).containsPattern("update 2: .*Sales.* -> .*Legal").contains("Nothing was shipped");
+                assertThat(terminal.run("reconcile", "dbo.Person", "--dry-run"))
+                        .containsPattern("update 2: .*Sales.* -> .*Legal")
+                        .contains("Nothing was shipped");
             }
         }
     }

@@ -33,7 +33,8 @@ import moverwatch.testing.Tap;
 
 /** No gap loses a mover, on default settings. */
 class BridgeContractTest extends OnSite {
-    private static final Pattern BRIDGING_WRITE = Pattern.compile("(INSERT INTO|UPDATE|DELETE FROM) dbo.ChangeStreaming_(Blocks|Baselines|Journal|Reconciliations|Shipments)");
+    private static final Pattern BRIDGING_WRITE = Pattern.compile(
+            "(INSERT INTO|UPDATE|DELETE FROM) dbo.ChangeStreaming_(Blocks|Baselines|Journal|Reconciliations|Shipments)");
     private static final String ANY_CHANGE = Job.PERSON + ", \"rules\": [{\"name\": \"any\", \"query\": \"any.kql\"}]";
 
     @OnEveryTarget
@@ -47,10 +48,15 @@ class BridgeContractTest extends OnSite {
 
         try (var log = new CapturedLog()) {
             settle();
-            assertThat(log.text()).containsPattern("Bridged the gap in dbo.Person from 20\\S+ to 20\\S+: 12 rows differed");
+            assertThat(log.text())
+                    .containsPattern("Bridged the gap in dbo.Person from 20\\S+ to 20\\S+: 12 rows differed");
         }
-        assertThat(job.run().inbox()).containsExactlyInAnyOrderElementsOf(IntStream.range(1000, 1012).boxed().toList());
-        assertThat(job.records()).hasSize(12).allMatch(record -> record.text("ChangeId").endsWith("-gap"));
+        assertThat(job.run().inbox())
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(1000, 1012).boxed().toList());
+        assertThat(job.records())
+                .hasSize(12)
+                .allMatch(record -> record.text("ChangeId").endsWith("-gap"));
         assertThat(target.query("SELECT EventJsonData FROM dbo.BusinessRequestFlowEventInbox"))
                 .allMatch(row -> row.show("EventJsonData").contains("\"Recovered\":true"));
         assertThat(job.acceptGap(0)).isEmpty();
@@ -90,15 +96,19 @@ class BridgeContractTest extends OnSite {
         job.start();
         disable(instances().get(0));
         job.move(1, "Legal").move(1, "Sales").move(2, "SALES");
-        job.sql("INSERT INTO dbo.Person (PersonID, Department) VALUES (7, N'Legal'); DELETE FROM dbo.Person WHERE PersonID = 3");
+        job.sql(
+                "INSERT INTO dbo.Person (PersonID, Department) VALUES (7, N'Legal'); DELETE FROM dbo.Person WHERE PersonID = 3");
 
         assertThat(settle().inbox()).isEmpty();
-        assertThat(departments()).containsExactlyInAnyOrder("update 2 Sales>SALES", "insert 7 >Legal", "delete 3 Legal>");
+        assertThat(departments())
+                .containsExactlyInAnyOrder("update 2 Sales>SALES", "insert 7 >Legal", "delete 3 Legal>");
     }
 
     @OnEveryTarget
     void aRuleThatWantsThemGetsTheInsertsAndDeletesOfAGap() throws Exception {
-        job.write("any.kql", "Changes | where Operation != \"update\" | project ChangeId, Subject = RowKey").configure(ANY_CHANGE).start();
+        job.write("any.kql", "Changes | where Operation != \"update\" | project ChangeId, Subject = RowKey")
+                .configure(ANY_CHANGE)
+                .start();
         disable(instances().get(0));
         job.sql("INSERT INTO dbo.Person (PersonID) VALUES (7); DELETE FROM dbo.Person WHERE PersonID = 3");
 
@@ -120,10 +130,13 @@ class BridgeContractTest extends OnSite {
         job.start();
         disable(instances().get(0));
         job.move(1, "Legal").move(2, "Legal");
-        aroundTheTablesRead(() -> job.move(1, "Finance").move(3, "Sales"), () -> job.move(2, "Finance").move(4, "Sales"));
+        aroundTheTablesRead(
+                () -> job.move(1, "Finance").move(3, "Sales"),
+                () -> job.move(2, "Finance").move(4, "Sales"));
 
         assertThat(settle().run().inbox()).containsExactlyInAnyOrder(1, 2, 1, 3, 2, 4);
-        assertThat(departments().subList(0, 2)).containsExactlyInAnyOrder("update 1 Sales>Legal", "update 2 Sales>Legal");
+        assertThat(departments().subList(0, 2))
+                .containsExactlyInAnyOrder("update 1 Sales>Legal", "update 2 Sales>Legal");
     }
 
     @OnEveryTarget
@@ -197,7 +210,10 @@ class BridgeContractTest extends OnSite {
         job.start();
         disable(instances().get(0));
         job.move(1, "Legal");
-        aroundTheTablesRead(() -> {}, () -> new Reconciling(job.wiring(), job.config()).run(job.config().tables()));
+        aroundTheTablesRead(
+                () -> {},
+                () -> new Reconciling(job.wiring(), job.config())
+                        .run(job.config().tables()));
 
         assertThat(settle().inbox()).containsExactly(1);
         assertThat(job.records()).hasSize(1);
@@ -206,9 +222,11 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aKeyThatOnlyChangedItsCaseIsTheSameRow() throws Exception {
         target.assume(Capability.T_SQL);
-        job.sql("CREATE TABLE dbo.Staff (Login nvarchar(20) PRIMARY KEY, Department nvarchar(50)); INSERT INTO dbo.Staff VALUES (N'ab', N'Sales')");
+        job.sql(
+                "CREATE TABLE dbo.Staff (Login nvarchar(20) PRIMARY KEY, Department nvarchar(50)); INSERT INTO dbo.Staff VALUES (N'ab', N'Sales')");
         track("dbo.Staff", "Department").start();
-        target.execute(SetupScript.disable(new TableName("dbo", "Staff"), instances().get(0)));
+        target.execute(
+                SetupScript.disable(new TableName("dbo", "Staff"), instances().get(0)));
         job.sql("UPDATE dbo.Staff SET Login = N'AB', Department = N'Legal'");
         job.cycle();
         job.cycle();
@@ -218,14 +236,20 @@ class BridgeContractTest extends OnSite {
 
     @OnEveryTarget
     void aTableOfSeveralChunksWithACompositeKeyIsReadWhole() throws Exception {
-        job.sql("CREATE TABLE dbo.Digit (D int PRIMARY KEY); CREATE TABLE dbo.Seat (Room nvarchar(20), Place int, Desk int, PRIMARY KEY (Room, Place))")
-                .sql(IntStream.range(0, 105).mapToObj(d -> "(" + d + ")").collect(joining(", ", "INSERT INTO dbo.Digit VALUES ", "")))
-                .sql("INSERT INTO dbo.Seat SELECT CONCAT(CASE WHEN a.D % 2 = 0 THEN N'a' ELSE N'B' END, a.D), b.D, 0 FROM dbo.Digit a, dbo.Digit b");
+        job.sql(
+                        "CREATE TABLE dbo.Digit (D int PRIMARY KEY); CREATE TABLE dbo.Seat (Room nvarchar(20), Place int, Desk int, PRIMARY KEY (Room, Place))")
+                .sql(IntStream.range(0, 105)
+                        .mapToObj(d -> "(" + d + ")")
+                        .collect(joining(", ", "INSERT INTO dbo.Digit VALUES ", "")))
+                .sql(
+                        "INSERT INTO dbo.Seat SELECT CONCAT(CASE WHEN a.D % 2 = 0 THEN N'a' ELSE N'B' END, a.D), b.D, 0 FROM dbo.Digit a, dbo.Digit b");
         job.write("any.kql", "Changes | project ChangeId, Subject = tostring(After.Place)")
                 .configure(ANY_CHANGE.replace(Job.PERSON, tables(table("dbo.Seat", "Desk"))))
                 .start();
 
-        assertThat(job.wiring().baselines().latest()).map(Reconciliation::tableRows).containsExactly(105L * 105);
+        assertThat(job.wiring().baselines().latest())
+                .map(Reconciliation::tableRows)
+                .containsExactly(105L * 105);
     }
 
     @OnEveryTarget
@@ -234,7 +258,9 @@ class BridgeContractTest extends OnSite {
         target.controls().mask(instances().get(0), "Department");
         target.controls().leastPrivilege(true);
 
-        assertThat(new Reconciling(job.wiring(), job.config()).run(job.config().tables()).errors())
+        assertThat(new Reconciling(job.wiring(), job.config())
+                        .run(job.config().tables())
+                        .errors())
                 .singleElement()
                 .satisfies(problem -> assertThat(problem).hasMessageContaining("GRANT UNMASK"));
     }
@@ -266,7 +292,10 @@ class BridgeContractTest extends OnSite {
         target.controls().stopJob();
 
         assertThat(stoppedBy(Code.CAPTURE_STOPPED)).doesNotContain("accept-gap");
-        assertThat(new Overruling(job.wiring()).acceptGap(job.config(), job.config().tables().get(0), new Decision("tester", "", Instant.EPOCH))).isEmpty();
+        assertThat(new Overruling(job.wiring())
+                        .acceptGap(
+                                job.config(), job.config().tables().get(0), new Decision("tester", "", Instant.EPOCH)))
+                .isEmpty();
         target.controls().startJob();
         assertThat(settle().inbox()).containsExactly(1, 2);
     }

@@ -67,7 +67,9 @@ class ColumnEditsContractTest extends OnSite {
         activeOnly();
 
         assertThat(settle().inbox()).containsExactly(1);
-        assertThat(job.wiring().reports().events(EventFilter.ofSubject("2"), 5)).isNotEmpty().allMatch(event -> event.state() == EventState.HELD);
+        assertThat(job.wiring().reports().events(EventFilter.ofSubject("2"), 5))
+                .isNotEmpty()
+                .allMatch(event -> event.state() == EventState.HELD);
     }
 
     @OnEveryTarget
@@ -138,7 +140,9 @@ class ColumnEditsContractTest extends OnSite {
 
     @OnEveryTarget
     void aRotatedHashKeyMovesNobody() throws Exception {
-        job.configure("\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"], \"hash\": [\"Department\"]}]").start();
+        job.configure(
+                        "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"], \"hash\": [\"Department\"]}]")
+                .start();
         disable(instances().get(0));
         job.move(2, "Legal").hashKey("another-key-for-tests");
 
@@ -148,20 +152,26 @@ class ColumnEditsContractTest extends OnSite {
 
     @OnEveryTarget
     void widenedTypesMoveNobody() throws Exception {
-        job.sql("CREATE TABLE dbo.Seat (Id int PRIMARY KEY, Department nchar(8), Floor smallint, Cost decimal(5,1), Since date)")
-                .sql("INSERT INTO dbo.Seat VALUES (1, N'Sales', 3, 1.5, '2020-02-03'), (2, N'Sales', 3, 1.5, '2020-02-03')");
+        job.sql(
+                        "CREATE TABLE dbo.Seat (Id int PRIMARY KEY, Department nchar(8), Floor smallint, Cost decimal(5,1), Since date)")
+                .sql(
+                        "INSERT INTO dbo.Seat VALUES (1, N'Sales', 3, 1.5, '2020-02-03'), (2, N'Sales', 3, 1.5, '2020-02-03')");
         track("dbo.Seat", "Department", "Floor", "Cost", "Since").start();
-        target.execute(SetupScript.disable(new TableName("dbo", "Seat"), instances().get(0)));
+        target.execute(
+                SetupScript.disable(new TableName("dbo", "Seat"), instances().get(0)));
         for (String column : List.of("Department nchar(20)", "Floor bigint", "Cost decimal(9,3)", "Since datetime2")) {
             job.sql("ALTER TABLE dbo.Seat ALTER COLUMN " + column);
         }
         job.sql("UPDATE dbo.Seat SET Floor = 4 WHERE Id = 2");
 
-        assertThat(settle().records()).map(record -> record.text("RowKey") + record.json("ChangedColumns")).containsExactly("2[\"Floor\"]");
+        assertThat(settle().records())
+                .map(record -> record.text("RowKey") + record.json("ChangedColumns"))
+                .containsExactly("2[\"Floor\"]");
     }
 
     private Job rebuildDepartment() throws SQLException {
-        return job.sql("ALTER TABLE dbo.Person DROP COLUMN Department").sql("ALTER TABLE dbo.Person ADD Department nvarchar(500)");
+        return job.sql("ALTER TABLE dbo.Person DROP COLUMN Department")
+                .sql("ALTER TABLE dbo.Person ADD Department nvarchar(500)");
     }
 
     private Job departmentOnly() throws IOException {
@@ -173,6 +183,8 @@ class ColumnEditsContractTest extends OnSite {
     }
 
     private Job configure(String rule, String... columns) throws IOException {
-        return job.write("rule.kql", rule).configure(tables(table("dbo.Person", columns)) + ", \"rules\": [{\"name\": \"r\", \"query\": \"rule.kql\"}]");
+        return job.write("rule.kql", rule)
+                .configure(tables(table("dbo.Person", columns))
+                        + ", \"rules\": [{\"name\": \"r\", \"query\": \"rule.kql\"}]");
     }
 }

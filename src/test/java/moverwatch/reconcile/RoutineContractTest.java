@@ -63,9 +63,12 @@ class RoutineContractTest extends OnSite {
         track("dbo.Person", "Department", "Active").start().move(1, "Legal");
         target.awaitCapture();
         job.sql("DELETE FROM cdc.[" + instances().get(0) + "_CT]");
-        job.sql("UPDATE dbo.Person SET Active = 0; DELETE FROM dbo.Person WHERE PersonID = 3").move(2, "Legal").run();
+        job.sql("UPDATE dbo.Person SET Active = 0; DELETE FROM dbo.Person WHERE PersonID = 3")
+                .move(2, "Legal")
+                .run();
         job.sql("UPDATE dbo.ChangeStreaming_Journal SET Changes = 200000").run();
-        assertThat(target.query("SELECT SetId FROM dbo.ChangeStreaming_Journal")).isEmpty();
+        assertThat(target.query("SELECT SetId FROM dbo.ChangeStreaming_Journal"))
+                .isEmpty();
         job.clock.advance(Duration.ofDays(1));
 
         assertThat(job.run().records())
@@ -76,7 +79,9 @@ class RoutineContractTest extends OnSite {
 
     @OnEveryTarget
     void aTableThatHasLeftTheConfigLosesItsCopyWithItsRules() throws Exception {
-        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))).start();
+        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))
+                        + ", \"rules\": [{\"name\": \"department-change\"}]")
+                .start();
         assertThat(job.configure(Job.PERSON).run().wiring().baselines().all()).hasSize(2);
         job.clock.advance(Duration.ofDays(91));
 
@@ -103,13 +108,17 @@ class RoutineContractTest extends OnSite {
         assertThat(maintenance().begin(DECISION)).isEmpty();
         assertThat(job.move(2, "Legal").cycleAtOnce().codes()).containsExactly(Code.MAINTENANCE);
         assertThat(job.inbox()).containsExactly(1, 1);
-        assertThat(target.query("SELECT capture_instance FROM cdc.change_tables WHERE capture_instance LIKE 'moverwatch%'")).isEmpty();
+        assertThat(target.query(
+                        "SELECT capture_instance FROM cdc.change_tables WHERE capture_instance LIKE 'moverwatch%'"))
+                .isEmpty();
         assertThat(job.sql("EXEC sys.sp_cdc_disable_db").cycleAtOnce().codes()).containsExactly(Code.MAINTENANCE);
         assertThat(maintenance().begin(DECISION)).isEmpty();
         job.sql("EXEC sys.sp_cdc_enable_db");
 
         assertThat(maintenance().end(DECISION)).isEmpty();
-        assertThat(new Reconciling(job.wiring(), job.config()).run(job.config().tables()).compared())
+        assertThat(new Reconciling(job.wiring(), job.config())
+                        .run(job.config().tables())
+                        .compared())
                 .map(compared -> compared.reconciliation().updated())
                 .containsExactly(1L);
         assertThat(job.run().inbox()).containsExactly(1, 1, 2);
@@ -144,6 +153,8 @@ class RoutineContractTest extends OnSite {
     }
 
     private static List<Reconciliation.Cause> causes(Job job) {
-        return job.wiring().baselines().latest().stream().map(Reconciliation::cause).toList();
+        return job.wiring().baselines().latest().stream()
+                .map(Reconciliation::cause)
+                .toList();
     }
 }

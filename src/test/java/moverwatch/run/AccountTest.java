@@ -32,7 +32,9 @@ class AccountTest extends OnSandbox {
                         && !entry.result().task().item().isEmpty())
                 .map(entry -> entry.result().task() + ": " + entry.status().state())
                 .containsExactly(
-                        "Table dbo.Person: done", "The baseline of dbo.Person: done", "Shipping dbo.Person: done",
+                        "Table dbo.Person: done",
+                        "The baseline of dbo.Person: done",
+                        "Shipping dbo.Person: done",
                         "Confirming dbo.Person: done",
                         "Rule department-change: done",
                         "Delivery of 'Person Mover': done");
