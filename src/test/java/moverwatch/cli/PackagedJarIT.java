@@ -126,12 +126,15 @@ class PackagedJarIT {
     }
 
     @Test
-    void theDemoRaisesTheMoveAndNothingElse() throws Exception {
+    void theDemoRaisesTheMoveAndThoseOfAWeekendWithoutCdc() throws Exception {
         Launched demo = launch("demo").exits(0);
 
         assertThat(demo.out())
                 .containsOnlyOnce("mover   yes")
-                .contains("\"Finance\" -> \"FINANCE\"", "change  none", "The inbox has 1 row.");
+                .contains("\"Finance\" -> \"FINANCE\"", "change  none", "The inbox has 1 row.")
+                .containsSubsequence("A weekend without CDC", "2 rows differed", "The inbox has 3 rows.")
+                .contains("found   person 1:", "found   person 5:")
+                .doesNotContain("found   person 3:");
         assertThat(demo.log()).isEmpty();
     }
 

@@ -1,11 +1,15 @@
 package moverwatch.sandbox.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.base.Clock;
@@ -18,6 +22,8 @@ import moverwatch.cli.Logging;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.config.Environment;
+import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import moverwatch.record.RecordColumn;
 import moverwatch.run.Daemon;
 import moverwatch.run.DaemonClock;
@@ -29,6 +35,8 @@ import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.Faults;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
+import moverwatch.state.Reconciliation;
+import moverwatch.state.TrackedTable;
 import moverwatch.workspace.Kusto;
 import moverwatch.workspace.Row;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +64,13 @@ final class DemoCommand extends Action {
                     "Department = 'FINANCE'",
                     "Letter case and surrounding spaces make no difference."),
             new Step("An unrelated column", 5, "Title = 'Architect'", "CDC captures only the listed columns."));
+
+    private static final List<String> WEEKEND = List.of(
+            "EXEC sys.sp_cdc_disable_db",
+            "UPDATE dbo.Person SET Department = 'Support' WHERE PersonID IN (1, 5)",
+            "UPDATE dbo.Person SET Department = 'Sales' WHERE PersonID = 3",
+            "UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 3",
+            "EXEC sys.sp_cdc_enable_db");
 
     private static final String INBOX_CHECK =
             "SELECT * FROM dbo.BusinessRequestFlowEventInbox WHERE EventJsonData LIKE '%TimeGenerated%' ORDER BY 1 DESC";
@@ -105,16 +120,48 @@ final class DemoCommand extends Action {
         say("Cycle 3 finds nothing new. EmpowerID's own check:");
         cycle(daemon);
         say("  " + INBOX_CHECK);
-        SandboxSql.Result inbox = sql(services, INBOX_CHECK);
+        SandboxSql.Result inbox = sql(services, INBOX_CHECK).get(0);
         for (List<@Nullable String> row : inbox.rows()) {
             IntStream.range(0, row.size())
                     .forEach(i -> say(String.format(
                             Locale.ROOT, "    %-32s %s", inbox.columns().get(i), row.get(i))));
         }
         say("The inbox has " + Text.count(inbox.rows().size(), "row") + ".");
+        if (config.tables().stream().allMatch(TableConfig::baseline)) {
+            weekend(services, daemon, inbox.rows().size());
+        }
         if (configOption == null) {
+            say("");
             say("That was the built-in rule. To try your edits: moverwatch demo --config config/config.json");
         }
+    }
+
+    private void weekend(Services services, Daemon daemon, int rowsBefore) {
+        say("");
+        say("A weekend without CDC. Two people move, and a third moves and comes back:");
+        for (String statement : WEEKEND) {
+            say("  " + statement);
+            sql(services, statement);
+        }
+        say(
+                "CDC saw none of that. The daemon compares the table with its baseline, and the same rule judges what differs.");
+        // One cycle enables capture again, and may end before the capture job has got there.
+        if (!daemon.runOnce().isComplete()) {
+            sql(services, "CALL sandbox.await_capture()");
+            cycle(daemon);
+        }
+        Map<Integer, TableName> names = services.wiring().tables().all().stream()
+                .collect(Collectors.toMap(TrackedTable::id, TrackedTable::name));
+        services.wiring().baselines().latest().stream()
+                .filter(done -> done.cause() == Reconciliation.Cause.GAP)
+                .forEach(done -> say("  " + done.describe(requireNonNull(names.get(done.tableId())))));
+        List<List<@Nullable String>> inbox = sql(
+                        services,
+                        "SELECT PersonID, EventJsonData FROM dbo.BusinessRequestFlowEventInbox ORDER BY BusinessRequestFlowEventInboxID")
+                .get(0)
+                .rows();
+        inbox.stream().skip(rowsBefore).forEach(row -> say("  found   person " + row.get(0) + ": " + row.get(1)));
+        say("The inbox has " + Text.count(inbox.size(), "row") + ".");
     }
 
     private void show(Step step, Services services) {
@@ -144,11 +191,8 @@ final class DemoCommand extends Action {
         }
     }
 
-    private static SandboxSql.Result sql(Services services, String text) {
-        return services.wiring()
-                .database()
-                .with(handle -> SandboxSql.run(handle.getConnection(), text))
-                .get(0);
+    private static List<SandboxSql.Result> sql(Services services, String text) {
+        return services.wiring().database().with(handle -> SandboxSql.run(handle.getConnection(), text));
     }
 
     private void say(String line) {
