@@ -13,21 +13,22 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
 import java.util.stream.Stream;
 import moverwatch.base.Threads;
 import moverwatch.config.Environment;
 import moverwatch.contract.ServerTarget;
 import moverwatch.db.ConnectionPool;
 import moverwatch.db.Database;
+import moverwatch.state.Reconciliation;
 
-/** Two real daemons under kills, freezes and cut connections. bench/soak is its command line. */
+/** Two real daemons under kills, freezes, cut connections and gaps in CDC. bench/soak is its command line. */
 public final class Soak {
     private final Launcher launcher;
     private final Map<String, String> environment = new HashMap<>();
+    private final History history = new History();
 
     private Soak(Path dir) {
         launcher = new Launcher(dir);
@@ -54,7 +55,7 @@ public final class Soak {
                 soak.environment.putAll(server.environment());
             }
             System.out.println("Database: " + (server == null ? "the sandbox" : server.engine()));
-            passed = soak.run(kills, limit);
+            passed = soak.run(kills, limit, server == null);
         }
         System.exit(passed ? 0 : 1);
     }
@@ -69,52 +70,55 @@ public final class Soak {
                 .forEach(pair -> environment.put(pair[0], pair[1]));
     }
 
-    private boolean run(int kills, Duration limit) throws Exception {
+    private boolean run(int kills, Duration limit, boolean sandbox) throws Exception {
         try (HikariDataSource pool = ConnectionPool.open(new Environment(environment).sql(), () -> "")) {
             var database = new Database(pool);
-            var writer = new Writer(database);
-            launcher.configure("1m");
+            var writer = new Writer(database, history);
+            launcher.configure("1m", "0s");
             if (!launcher.drain("archive", environment)) {
                 throw new IllegalStateException("The first cycle failed. See archive.log.");
             }
             // The archive is made again from a cycle that has work to do, so that it holds those classes too.
-            write(writer, Duration.ofSeconds(2));
+            write(writer, Duration.ofSeconds(2), write -> {});
             launcher.drain("archive", environment);
 
             Instant started = Instant.now();
             var score = new Score(kills, limit);
-            launcher.configure("1s");
-            torment(database, writer, score);
+            launcher.configure("1s", "5s");
+            torment(database, writer, new Dba(database, sandbox, history, score), score);
             long seconds = Duration.between(started, Instant.now()).toSeconds();
             int raisedUnderFaults = writer.inbox().size();
 
-            launcher.configure("1m");
+            launcher.configure("1m", "0s");
             boolean drained = drain(writer);
             System.out.println(
                     score + "\n" + seconds + " s of faults, during which " + raisedUnderFaults + " movers were raised");
             if (!score.hasAllKills()) {
                 System.out.println("The time ran out before " + kills + " kills.");
             }
-            return compare(writer.committed(), writer.inbox()) && drained && score.hasAllKills();
+            boolean compared = scoreComparisons(database);
+            return score(writer.inbox()) && compared && drained && score.hasAllKills();
         }
     }
 
-    private void torment(Database database, Writer writer, Score score) throws Exception {
+    private void torment(Database database, Writer writer, Dba dba, Score score) throws Exception {
         ExecutorService threads = Threads.pool("tormentor");
         List<Future<Void>> tormentors = Stream.of("a", "b")
                 .map(name -> threads.submit(new Tormentor(name, launcher, environment, database, score)))
                 .toList();
         while (tormentors.stream().noneMatch(Future::isDone)) {
-            write(writer, Duration.ofSeconds(1));
+            write(writer, Duration.ofSeconds(1), dba::after);
         }
+        dba.finish(writer.last());
         for (Future<Void> tormentor : tormentors) {
             tormentor.get();
         }
     }
 
-    private static void write(Writer writer, Duration time) throws InterruptedException {
+    private static void write(Writer writer, Duration time, IntConsumer afterEach) throws InterruptedException {
         for (Instant end = Instant.now().plus(time); Instant.now().isBefore(end); ) {
             writer.write();
+            afterEach.accept(writer.last());
             Thread.sleep(100);
         }
     }
@@ -124,7 +128,7 @@ public final class Soak {
         for (int round = 0; round < 3; round++) {
             Thread.sleep(6000);
             if (launcher.drain("drain", environment)
-                    && writer.inbox().size() >= writer.committed().size()) {
+                    && history.judge(writer.inbox()).lost().isEmpty()) {
                 return true;
             }
         }
@@ -132,13 +136,35 @@ public final class Soak {
         return false;
     }
 
-    private static boolean compare(List<String> committed, List<String> inbox) {
-        Set<String> lost = new TreeSet<>(committed);
-        List<String> doubled = inbox.stream().filter(row -> !lost.remove(row)).toList();
+    private boolean score(List<History.Move> inbox) {
+        History.Verdict verdict = history.judge(inbox);
         System.out.printf(
-                Locale.ROOT, "%,d movers, %d lost, %d doubled%n", committed.size(), lost.size(), doubled.size());
-        lost.stream().limit(20).forEach(move -> System.out.println("lost: " + move));
-        doubled.stream().limit(20).forEach(move -> System.out.println("doubled or false: " + move));
-        return lost.isEmpty() && doubled.isEmpty();
+                Locale.ROOT,
+                "%,d moves in %,d rows, of which %,d are net moves across a gap: %d lost, %d doubled, %d invented%n",
+                history.moves(),
+                inbox.size(),
+                verdict.net(),
+                verdict.lost().size(),
+                verdict.doubled().size(),
+                verdict.invented().size());
+        verdict.lost().stream().limit(20).forEach(move -> System.out.println("lost: " + move));
+        verdict.doubled().stream().limit(20).forEach(move -> System.out.println("doubled: " + move));
+        verdict.invented().stream().limit(20).forEach(move -> System.out.println("invented: " + move));
+        return verdict.isRight();
+    }
+
+    /** Nothing here escapes CDC outside a gap, so a routine comparison that finds a difference has invented it. */
+    private static boolean scoreComparisons(Database database) {
+        List<Reconciliation> all =
+                database.select(Reconciliation.class, "SELECT * FROM dbo.ChangeStreaming_Reconciliations");
+        List<Reconciliation> routine = all.stream()
+                .filter(done -> done.cause() == Reconciliation.Cause.ROUTINE)
+                .toList();
+        long invented = routine.stream().mapToLong(Reconciliation::differed).sum();
+        System.out.println(all.stream()
+                        .filter(done -> done.cause() == Reconciliation.Cause.GAP)
+                        .count() + " gaps were bridged, and " + routine.size() + " routine comparisons invented "
+                + invented + " differences");
+        return invented == 0;
     }
 }

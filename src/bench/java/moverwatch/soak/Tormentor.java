@@ -18,7 +18,9 @@ record Tormentor(String name, Launcher launcher, Map<String, String> environment
             "shipping", "INTO dbo.ChangeStreaming_Shipments",
             "confirming", "UPDATE dbo.ChangeStreaming_Shipments",
             "detecting", "INTO dbo.ChangeStreaming_Events",
-            "delivering", "SET State = 'raised'");
+            "delivering", "SET State = 'raised'",
+            "comparing", "UPDATE dbo.ChangeStreaming_Heartbeat",
+            "storing a baseline", "UPDATE dbo.ChangeStreaming_Baselines SET SetId");
 
     @Override
     public Void call() throws IOException, InterruptedException {

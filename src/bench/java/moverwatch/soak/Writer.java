@@ -1,8 +1,9 @@
 package moverwatch.soak;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import moverwatch.db.Database;
 
@@ -13,28 +14,24 @@ final class Writer {
 
     private final Database database;
     private final Random random = new Random();
-    private final List<String> committed = new ArrayList<>();
+    private final History history;
     private int serial;
 
-    Writer(Database database) {
+    Writer(Database database, History history) {
+        this.history = history;
         this.database = database;
         database.useTransaction(handle -> {
             for (int person = FIRST_PERSON; person < FIRST_PERSON + PEOPLE; person++) {
-                handle.execute("INSERT INTO dbo.Person (PersonID, Department) VALUES (?, 'first')", person);
+                handle.execute("INSERT INTO dbo.Person (PersonID, Department) VALUES (?, '0')", person);
             }
         });
-    }
-
-    /** Each committed move as "person department". */
-    List<String> committed() {
-        return committed;
     }
 
     /** Moves up to three people in one transaction. One in ten is rolled back. */
     void write() {
         int first = FIRST_PERSON + random.nextInt(PEOPLE - 2);
         int last = first + random.nextInt(3);
-        String department = "unit-" + ++serial;
+        String department = String.valueOf(++serial);
         database.use(handle -> {
             handle.begin();
             handle.execute(
@@ -43,17 +40,28 @@ final class Writer {
                 handle.rollback();
             } else {
                 handle.commit();
-                IntStream.rangeClosed(first, last).forEach(person -> committed.add(person + " " + department));
+                IntStream.rangeClosed(first, last).forEach(person -> history.committed(person, serial));
             }
         });
     }
 
-    /** The inbox's rows in the same form. */
-    List<String> inbox() {
+    /** The number of the last write. */
+    int last() {
+        return serial;
+    }
+
+    List<History.Move> inbox() {
         return database.with(handle -> handle.select(
                         "SELECT PersonID, EventJsonData FROM dbo.BusinessRequestFlowEventInbox")
-                .map((row, context) ->
-                        row.getInt(1) + " " + row.getString(2).replaceAll(".*\"NewDepartment\":\"([^\"]*)\".*", "$1"))
+                .map((row, context) -> new History.Move(
+                        row.getInt(1), department(row.getString(2), "Old"), department(row.getString(2), "New")))
                 .list());
+    }
+
+    /** Negative for one that no write has given. */
+    private static int department(String json, String which) {
+        Matcher found =
+                Pattern.compile("\"" + which + "Department\":\"(\\d+)\"").matcher(json);
+        return found.find() ? Integer.parseInt(found.group(1)) : -1;
     }
 }
