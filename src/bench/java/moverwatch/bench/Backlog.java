@@ -89,11 +89,11 @@ final class Backlog {
         site.write("mover.kql", BuiltIns.text(BuiltIns.RULE).replace("dbo.Person", TABLE));
     }
 
-    void configure(String interval) throws IOException {
-        String names = names().collect(joining("\", \"", "\"", "\""));
-        site.write("config.json", """
-                {"tables": [{"name": "%s", "columns": [%s], "acceptTextLimit": true}], "rules": [{"name": "mover", "query": "mover.kql"}],
-                 "interval": "%s", "brake": {"maxEventsPerHour": 100000000}}""".formatted(TABLE, names, interval));
+    /** For the config. */
+    String settings(boolean baseline) {
+        return """
+                "tables": [{"name": "%s", "columns": [%s], "acceptTextLimit": true, "baseline": %s}],
+                "rules": [{"name": "mover", "query": "mover.kql"}], "brake": {"maxEventsPerHour": 100000000}""".formatted(TABLE, names().collect(joining("\", \"", "\"", "\"")), baseline);
     }
 
     static String oldDepartment(int person) {
@@ -104,30 +104,21 @@ final class Backlog {
         return DEPARTMENTS.get((person + 1 + person / 8 % 7) % DEPARTMENTS.size());
     }
 
-    /** Through a staging table, because Babelfish garbles the times in a bulk copy. */
+    /** Fills the change table. The table itself stays as it is. */
     void fill() throws SQLException {
         long started = System.nanoTime();
-        site.execute(
-                "CREATE TABLE dbo.Staging (Lsn binary(10), Seqval binary(10), Operation int, Mask varbinary(128), PersonID int, "
-                        + String.join(", ", columns).replace("datetime2(3)", "int") + ", Command int)");
-        try (Connection connection = site.connect(true);
-                PreparedStatement insert = connection.prepareStatement(
-                        "INSERT INTO dbo.Staging VALUES (?" + ", ?".repeat(columns.size() + 5) + ")")) {
-            long rows = 0;
-            for (int transaction = 0; transaction < shape.transactions(); transaction++) {
-                int first = transaction * shape.perTransaction;
-                int size = Math.min(shape.perTransaction, shape.changes - first);
-                for (int row = 0; row < 2 * size; row++) {
+        copy(
+                changeTable() + " SELECT Lsn, NULL, Seqval, Operation, Mask, %s, Command",
+                2 * shape.changes,
+                (insert, place) -> {
+                    int transaction = place / 2 / shape.perTransaction;
+                    int first = transaction * shape.perTransaction;
+                    int size = Math.min(shape.perTransaction, shape.changes - first);
+                    int row = place - 2 * first;
                     boolean after = shape.deferred ? row >= size : row % 2 == 1;
                     int person = first + (shape.deferred ? row % size : row / 2);
                     bind(insert, transaction, person, after, shape.deferred ? row : row / 2);
-                    if (++rows % (shape.text + shape.moreColumns > 0 ? 2000 : 50_000) == 0) {
-                        flush(insert);
-                    }
-                }
-            }
-            flush(insert);
-        }
+                });
         site.refreshStatistics(changeTable());
         Bench.require(site.count(changeTable()) == 2L * shape.changes, "the change table is not full");
         Bench.say(
@@ -135,12 +126,43 @@ final class Backlog {
                 shape.changes, columns.size() + 1, shape.transactions(), Bench.secondsSince(started));
     }
 
-    private void flush(PreparedStatement insert) throws SQLException {
-        insert.executeBatch();
-        String values = names().collect(joining(", "))
+    /** Fills the table itself, with everyone as they are before their update. CDC must not be capturing it yet. */
+    void fillTable() throws SQLException {
+        copy(TABLE + " SELECT %s", shape.changes, (insert, person) -> bind(insert, 0, person, false, 0));
+        site.refreshStatistics(TABLE);
+    }
+
+    /** Moves the first few people, and takes that out of the change table, so that only a comparison can find it. */
+    void moveUnseen(int people, String department) throws SQLException {
+        site.execute("UPDATE " + TABLE + " SET Department = '" + department + "' WHERE PersonID < " + people);
+        site.awaitCapture();
+        site.execute("DELETE FROM " + changeTable());
+    }
+
+    private interface Binder {
+        void bind(PreparedStatement insert, int place) throws SQLException;
+    }
+
+    /** Through a staging table, because Babelfish garbles the times in a bulk copy. */
+    private void copy(String into, int rows, Binder binder) throws SQLException {
+        site.execute(
+                "CREATE TABLE dbo.Staging (Lsn binary(10), Seqval binary(10), Operation int, Mask varbinary(128), PersonID int, "
+                        + String.join(", ", columns).replace("datetime2(3)", "int") + ", Command int)");
+        String values = names().collect(joining(", ", "PersonID, ", ""))
                 .replace("Modified", "DATEADD(second, Modified, CAST('2024-01-01 00:00:00.125' AS datetime2(3)))");
-        site.execute("INSERT INTO " + changeTable() + " SELECT Lsn, NULL, Seqval, Operation, Mask, PersonID, " + values
-                + ", Command FROM dbo.Staging; TRUNCATE TABLE dbo.Staging");
+        try (Connection connection = site.connect(true);
+                PreparedStatement insert = connection.prepareStatement(
+                        "INSERT INTO dbo.Staging VALUES (?" + ", ?".repeat(columns.size() + 5) + ")")) {
+            for (int row = 1; row <= rows; row++) {
+                binder.bind(insert, row - 1);
+                if (row == rows || row % (shape.text + shape.moreColumns > 0 ? 2000 : 50_000) == 0) {
+                    insert.executeBatch();
+                    site.execute("INSERT INTO " + into.replace("%s", values)
+                            + " FROM dbo.Staging; TRUNCATE TABLE dbo.Staging");
+                }
+            }
+        }
+        site.execute("DROP TABLE dbo.Staging");
     }
 
     private Stream<String> names() {
@@ -226,9 +248,18 @@ final class Backlog {
     /** Hides the backlog again, and makes the daemon forget it. */
     void withdraw() throws SQLException {
         site.execute("DELETE FROM cdc.lsn_time_mapping WHERE start_lsn >= " + lsn(0));
-        for (String table : List.of("Shipments", "Tables", "Rules", "Events", "Install")) {
+        forgetBaseline();
+        forget("Tables", "Rules", "Events", "Install");
+        site.execute("DELETE FROM dbo.BusinessRequestFlowEventInbox");
+    }
+
+    void forgetBaseline() throws SQLException {
+        forget("Shipments", "Baselines", "Journal", "Blocks", "Reconciliations");
+    }
+
+    private void forget(String... tables) throws SQLException {
+        for (String table : tables) {
             site.execute("DELETE FROM dbo.ChangeStreaming_" + table);
         }
-        site.execute("DELETE FROM dbo.BusinessRequestFlowEventInbox");
     }
 }

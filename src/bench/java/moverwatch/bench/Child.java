@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NoSuchElementException;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -23,6 +24,7 @@ final class Child implements AutoCloseable {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String END = "The process has ended.";
 
+    private final long started = System.nanoTime();
     private final Process process;
     private final BlockingQueue<String> log = new LinkedBlockingQueue<>();
     private final List<String> passed = new ArrayList<>();
@@ -68,6 +70,31 @@ final class Child implements AutoCloseable {
         Bench.require(process.waitFor() == 0, "A command failed:\n" + lastLines());
     }
 
+    /** Waits for its success. CPU and memory can be read only while it lives, so they miss its last moment. */
+    Usage awaitUsage() throws InterruptedException {
+        double cpuSeconds = 0;
+        double mebibytes = 0;
+        while (!process.waitFor(50, TimeUnit.MILLISECONDS)) {
+            try {
+                cpuSeconds = cpuSeconds();
+                mebibytes = peakMebibytes();
+            } catch (IOException | NoSuchElementException ended) {
+                // The last reading stands.
+            }
+        }
+        var usage = new Usage(Bench.secondsSince(started), cpuSeconds, mebibytes);
+        awaitSuccess();
+        return usage;
+    }
+
+    /** What it takes from now to the end of some work. */
+    Usage measure(Callable<?> end) throws Exception {
+        double cpu = cpuSeconds();
+        long from = System.nanoTime();
+        end.call();
+        return new Usage(Bench.secondsSince(from), cpuSeconds() - cpu, peakMebibytes());
+    }
+
     /** Does something while the process stands still, and until its next cycle of one second is due. */
     void whileFrozen(Callable<?> work) throws Exception {
         signal("STOP");
@@ -87,7 +114,7 @@ final class Child implements AutoCloseable {
         return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;
     }
 
-    double cpuSeconds() {
+    private double cpuSeconds() {
         return process.info().totalCpuDuration().orElseThrow().toMillis() / 1000.0;
     }
 

@@ -41,8 +41,7 @@ final class Commands implements Callable<Integer> {
             timeAll(site, large, events);
         }
         try (var site = new Site()) {
-            site.write("config.json", "{\"tables\": [" + Idle.createTables(site, 100) + "]}");
-            site.time("run", "--once");
+            site.install(Idle.createTables(site, 100), "5m");
             for (String command : List.of("status", "check")) {
                 seconds.put(command + ", 100 tables", List.of(site.time(command)));
             }
@@ -59,8 +58,7 @@ final class Commands implements Callable<Integer> {
 
     private void timeAll(Site site, Backlog.Shape shape, int storedEvents) throws Exception {
         var backlog = new Backlog(site, shape);
-        backlog.configure("5m");
-        site.time("run", "--once");
+        site.install(backlog.settings(true), "5m");
         backlog.fill();
         backlog.publish();
         time(site, "changes", Backlog.TABLE);

@@ -20,7 +20,7 @@ public final class DebeziumReader {
 
     private DebeziumReader() {}
 
-    /** Takes the number of changes to read, then settings as KEY=VALUE. */
+    /** Takes the number of changes to read, then settings as KEY=VALUE. With a snapshot, it ends at the last row. */
     public static void main(String[] arguments) throws InterruptedException {
         long wanted = Long.parseLong(arguments[0]);
         Properties settings = settings(System.getenv());
@@ -28,6 +28,7 @@ public final class DebeziumReader {
                 .skip(1)
                 .map(setting -> setting.split("=", 2))
                 .forEach(pair -> settings.setProperty(pair[0], pair[1]));
+        boolean snapshot = !settings.getProperty("snapshot.mode").equals("no_data");
         var read = new AtomicLong();
         var engine = DebeziumEngine.create(Json.class)
                 .using(settings)
@@ -46,6 +47,9 @@ public final class DebeziumReader {
                             .count();
                     if (changes > 0 && read.addAndGet(changes) >= wanted) {
                         System.err.println(DONE);
+                        if (snapshot) {
+                            Runtime.getRuntime().halt(0);
+                        }
                     }
                 })
                 .build();

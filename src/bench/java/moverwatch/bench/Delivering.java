@@ -56,8 +56,7 @@ final class Delivering implements Callable<Integer> {
 
     private Run run(Site site) throws Exception {
         var backlog = new Backlog(site, shape);
-        backlog.configure("1s");
-        site.time("run", "--once");
+        site.install(backlog.settings(true), "1s");
         backlog.fill();
         String rule = Files.readString(site.dir.resolve("mover.kql"));
         // While the rule is broken, its changes are shipped and confirmed, and then wait.

@@ -32,15 +32,14 @@ final class Idle implements Callable<Integer> {
         for (int tables : List.of(1, 100)) {
             try (var site = new Site();
                     var listener = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
-                site.write("config.json", "{\"tables\": [" + createTables(site, tables) + "], \"interval\": \"1s\"}");
-                site.time("run", "--once");
+                site.install(createTables(site, tables), "1s");
                 measure(site, listener, tables);
             }
         }
         return 0;
     }
 
-    /** Person and as many more as it takes, as entries of the config. */
+    /** Person and as many more as it takes, as the config lists them. */
     static String createTables(Site site, int tables) throws SQLException {
         List<String> entries = new ArrayList<>(List.of("{\"name\": \"dbo.Person\", \"columns\": [\"Department\"]}"));
         for (int i = 1; i < tables; i++) {
@@ -48,7 +47,7 @@ final class Idle implements Callable<Integer> {
                     "CREATE TABLE dbo.Other" + i + " (Id int NOT NULL PRIMARY KEY, Name nvarchar(50), Amount int)");
             entries.add("{\"name\": \"dbo.Other" + i + "\", \"columns\": [\"Name\", \"Amount\"]}");
         }
-        return String.join(", ", entries);
+        return "\"tables\": [" + String.join(", ", entries) + "]";
     }
 
     private void measure(Site site, ServerSocket listener, int tables) throws Exception {

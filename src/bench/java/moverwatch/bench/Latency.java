@@ -17,7 +17,7 @@ final class Latency implements Callable<Integer> {
     public Integer call() throws Exception {
         List<Long> millis = new ArrayList<>();
         try (var site = new Site()) {
-            site.write("config.json", "{" + Job.PERSON + ", \"interval\": \"1s\"}");
+            site.install(Job.PERSON, "1s");
             try (Child daemon = site.start(List.of(), "run")) {
                 daemon.awaitCycle("millis");
                 for (int mover = 0; mover < movers; mover++) {

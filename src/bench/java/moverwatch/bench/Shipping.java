@@ -1,19 +1,20 @@
 package moverwatch.bench;
 
+import static org.awaitility.Awaitility.await;
+
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.function.Function;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "ship", description = "Ships one backlog with moverwatch and reads it with Debezium, in turn.")
 final class Shipping implements Callable<Integer> {
+    /** The daemon leaves a journal of up to so many changes as it is. */
+    private static final int NOT_FOLDED = 100_000;
+
     @Mixin
     Backlog.Shape shape = new Backlog.Shape(1_000_000);
 
@@ -26,103 +27,103 @@ final class Shipping implements Callable<Integer> {
     @Option(names = "--jvm", description = "One more flag for moverwatch's JVM, such as --jvm=-Xmx64m.")
     List<String> jvmFlags = new ArrayList<>();
 
-    @Option(names = "--debezium", description = "One more setting or JVM flag for Debezium.")
-    List<String> debeziumSettings = new ArrayList<>();
+    @Option(
+            names = "--baseline",
+            split = ",",
+            arity = "1",
+            description = "The table's setting: true, false or both. Default: true.")
+    List<Boolean> baselines = List.of(true);
 
-    @Option(names = "--alone", description = "Leave Debezium out.")
-    boolean alone;
+    @Mixin
+    Debezium debezium = new Debezium();
 
-    private record Run(double seconds, double cpuSeconds, double mebibytes) {}
-
+    private final Results results = new Results();
     private long bytes;
+    private long journalBytes;
 
     @Override
     public Integer call() throws Exception {
-        Map<String, List<Run>> results = new LinkedHashMap<>();
         try (var site = new Site()) {
             var backlog = new Backlog(site, shape);
-            backlog.configure("1s");
-            site.time("run", "--once");
+            site.install(backlog.settings(true), "1s");
             backlog.fill();
             for (int round = 0; round < runs; round++) {
                 for (int delay : delays) {
-                    note(
-                            results,
-                            "moverwatch, uploads of " + delay + " ms",
-                            moverwatch(site, backlog, Duration.ofMillis(delay)));
+                    for (boolean baseline : baselines) {
+                        moverwatch(site, backlog, delay, baseline);
+                    }
                 }
-                if (site.speaksTsql() && !alone) {
-                    note(results, "Debezium", debezium(site, backlog));
+                if (debezium.runsOn(site)) {
+                    debezium(site, backlog);
                 }
             }
         }
-        report(results);
+        report();
         return 0;
     }
 
     /** From the moment the backlog appears to the end of the cycle that shipped it. */
-    private Run moverwatch(Site site, Backlog backlog, Duration delay) throws Exception {
+    private void moverwatch(Site site, Backlog backlog, int delay, boolean baseline) throws Exception {
         backlog.withdraw();
-        var receiver = new Receiver(site, delay);
-        Run run;
+        site.install(backlog.settings(baseline), "1s");
+        var receiver = new Receiver(site, Duration.ofMillis(delay));
         try (Child daemon = site.start(jvmFlags, "run")) {
             daemon.awaitCycle("millis");
             daemon.whileFrozen(backlog::publish);
-            run = measure(daemon, () -> daemon.awaitCycle("shipped"));
+            results.note(name(delay, baseline), daemon.measure(() -> daemon.awaitCycle("shipped")));
+            if (baseline && shape.changes > NOT_FOLDED) {
+                results.note("folding the journal in, afterwards", daemon.measure(() -> awaitFold(site)));
+            }
         }
+        journalBytes = baseline ? site.storedBytes("SELECT BodyId FROM dbo.ChangeStreaming_Shipments") : journalBytes;
         bytes = receiver.verify(shape.changes);
-        return run;
+    }
+
+    private static boolean awaitFold(Site site) {
+        await().pollInterval(Duration.ofMillis(250))
+                .atMost(Duration.ofMinutes(30))
+                .until(() -> site.count("dbo.ChangeStreaming_Journal") == 0);
+        return true;
     }
 
     /** From the moment the backlog appears to its last change. */
-    private Run debezium(Site site, Backlog backlog) throws Exception {
+    private void debezium(Site site, Backlog backlog) throws Exception {
         backlog.withdraw();
-        List<String> command = new ArrayList<>(List.of("-Xmx256m", "-XX:+UseParallelGC"));
-        debeziumSettings.stream().filter(setting -> setting.startsWith("-")).forEach(command::add);
-        command.addAll(List.of(
-                "-cp",
-                "target/test-classes:target/debezium/*",
-                DebeziumReader.class.getName(),
-                String.valueOf(shape.changes)));
-        debeziumSettings.stream().filter(setting -> !setting.startsWith("-")).forEach(command::add);
-        try (var reader = new Child(command, site.environment)) {
+        try (Child reader = debezium.start(site, shape.changes)) {
             reader.awaitLine(DebeziumReader.READY::equals);
             reader.whileFrozen(backlog::publish);
-            return measure(reader, () -> reader.awaitLine(DebeziumReader.DONE::equals));
+            results.note(Debezium.NAME, reader.measure(() -> reader.awaitLine(DebeziumReader.DONE::equals)));
         }
     }
 
-    private static Run measure(Child child, Callable<?> end) throws Exception {
-        double cpu = child.cpuSeconds();
-        long started = System.nanoTime();
-        end.call();
-        return new Run(Bench.secondsSince(started), child.cpuSeconds() - cpu, child.peakMebibytes());
+    private static String name(int delay, boolean baseline) {
+        return "moverwatch, uploads of " + delay + " ms" + (baseline ? "" : ", no baseline");
     }
 
-    private static void note(Map<String, List<Run>> results, String reader, Run run) {
-        results.computeIfAbsent(reader, name -> new ArrayList<>()).add(run);
-        Bench.say(
-                "  %-32s %6.1f s, %6.1f s of CPU, %4.0f MiB", reader, run.seconds(), run.cpuSeconds(), run.mebibytes());
-    }
-
-    private void report(Map<String, List<Run>> results) {
-        Function<List<Run>, Double> rate =
-                each -> shape.changes / Bench.median(each.stream().map(Run::seconds));
-        Function<List<Run>, Double> memory = each -> Bench.median(each.stream().map(Run::mebibytes));
-        List<Run> debezium = results.get("Debezium");
-        Bench.say("Medians of %d:", runs);
-        results.forEach((reader, each) -> Bench.say(
-                "  %-32s %,8.0f changes/s, peak RSS %4.0f MiB%s",
-                reader,
-                rate.apply(each),
-                memory.apply(each),
-                debezium == null || reader.equals("Debezium")
-                        ? ""
-                        : String.format(
-                                Locale.ROOT,
-                                ": %.2f times Debezium's rate in %.2f of its memory",
-                                rate.apply(each) / rate.apply(debezium),
-                                memory.apply(each) / memory.apply(debezium))));
+    private void report() {
+        results.printMedians();
+        for (int delay : delays) {
+            for (boolean baseline : baselines) {
+                Usage ours = results.median(name(delay, baseline));
+                Bench.say("%s: %,.0f changes/s.", name(delay, baseline), shape.changes / ours.seconds());
+                if (results.has(Debezium.NAME)) {
+                    Usage theirs = results.median(Debezium.NAME);
+                    Bench.say(
+                            "  That is %.2f times Debezium's rate in %.2f of its memory.",
+                            theirs.seconds() / ours.seconds(), ours.mebibytes() / theirs.mebibytes());
+                }
+                if (baseline && results.has(name(delay, false))) {
+                    Usage without = results.median(name(delay, false));
+                    Bench.say(
+                            "  The baseline adds %.0f%% to the time and %.0f%% to the daemon's CPU.",
+                            100 * (ours.seconds() / without.seconds() - 1),
+                            100 * (ours.cpuSeconds() / without.cpuSeconds() - 1));
+                }
+            }
+        }
         Bench.say("A change is %,d bytes of JSON.", bytes / shape.changes);
+        if (baselines.contains(true)) {
+            Bench.say("In the journal it is %,d bytes.", journalBytes / shape.changes);
+        }
     }
 }

@@ -65,6 +65,21 @@ final class Site implements AutoCloseable {
         }
     }
 
+    /** On the sandbox, {@link #execute} has waited already. */
+    void awaitCapture() throws SQLException {
+        if (server != null) {
+            server.awaitCapture();
+        }
+    }
+
+    /** The bytes of the stored sets whose ids a query gives. */
+    long storedBytes(String setIds) throws SQLException {
+        return one(
+                "SELECT CAST(COALESCE(SUM(" + (speaksTsql() ? "DATALENGTH" : "OCTET_LENGTH")
+                        + "(Body)), 0) AS bigint) FROM dbo.ChangeStreaming_Blocks WHERE SetId IN (" + setIds + ")",
+                Long.class);
+    }
+
     <T> T one(String sql, Class<T> type) throws SQLException {
         try (Connection connection = connect(false);
                 Statement statement = connection.createStatement();
@@ -90,6 +105,17 @@ final class Site implements AutoCloseable {
 
     void write(String file, String text) throws IOException {
         Files.writeString(dir.resolve(file), text);
+    }
+
+    /** Writes the config, and runs one cycle with all the time that installing and the first baselines need. */
+    void install(String settings, String interval) throws IOException, InterruptedException {
+        configure(settings, "30m");
+        time("run", "--once");
+        configure(settings, interval);
+    }
+
+    void configure(String settings, String interval) throws IOException {
+        write("config.json", "{" + settings + ", \"interval\": \"" + interval + "\"}");
     }
 
     /** The packaged jar with its shipped flags, and any more. */
