@@ -156,8 +156,8 @@ public final class Encoder {
     public static @Nullable Object readValue(ByteBuffer bytes) {
         return switch (bytes.get()) {
             case NULL -> null;
-            case FALSE -> Boolean.FALSE;
-            case TRUE -> Boolean.TRUE;
+            case FALSE -> false;
+            case TRUE -> true;
             case INT -> Long.valueOf(bytes.getInt());
             case LONG -> Long.valueOf(bytes.getLong());
             case FLOAT -> Float.valueOf(bytes.getFloat());

@@ -20,6 +20,9 @@ public final class SpillLog implements AutoCloseable {
     private static final int READ_AT_RANDOM = 128;
     private static final int READ_IN_ORDER = 1 << 15;
 
+    /** The JVM uses the processor's AES instructions for a whole piece only once it has seen many calls. */
+    private static final int CRYPTED_AT_ONCE = 512;
+
     private record Disk(FileChannel file, Cipher cipher, SecretKeySpec key) {}
 
     private @Nullable Disk disk;
@@ -104,7 +107,11 @@ public final class SpillLog implements AutoCloseable {
                 .array();
         try {
             disk().cipher().init(Cipher.ENCRYPT_MODE, disk().key(), new IvParameterSpec(counter));
-            return ByteBuffer.wrap(disk().cipher().doFinal(bytes, 0, length));
+            byte[] result = new byte[length];
+            for (int from = 0; from < length; from += CRYPTED_AT_ONCE) {
+                disk().cipher().update(bytes, from, Math.min(CRYPTED_AT_ONCE, length - from), result, from);
+            }
+            return ByteBuffer.wrap(result, 0, length);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException(e);
         }
