@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.Executor;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import moverwatch.base.Clock;
@@ -16,9 +17,9 @@ import moverwatch.state.Shipment;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps each shipment's changes in our own tables: for the baseline's journal, and to send them again without CDC. */
-public record Bodies(Blocks blocks, Clock clock, RandomGenerator random) {
+public record Bodies(Blocks blocks, Executor executor, Clock clock, RandomGenerator random) {
     public SetWriter create(Columns columns) {
-        return new SetWriter(blocks, Digest.randomId(random), columns, clock);
+        return new SetWriter(blocks, Digest.randomId(random), columns, executor, clock);
     }
 
     SetReader open(String setId) {

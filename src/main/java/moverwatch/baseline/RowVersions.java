@@ -139,7 +139,10 @@ final class RowVersions implements AutoCloseable {
 
     /** The key without what a collation may ignore: case, accents, width and padding. */
     static String folded(String key) {
-        boolean plain = key.chars().allMatch(c -> c > ' ' && c < 0x80);
+        boolean plain = true;
+        for (int i = 0; plain && i < key.length(); i++) {
+            plain = key.charAt(i) > ' ' && key.charAt(i) < 0x80;
+        }
         return (plain
                         ? key
                         : MARKS_AND_PADDING

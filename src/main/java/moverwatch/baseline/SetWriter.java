@@ -4,9 +4,14 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.concurrent.Executor;
 import java.util.zip.Deflater;
 import java.util.zip.DeflaterOutputStream;
 import moverwatch.base.Clock;
+import moverwatch.base.Pending;
 import moverwatch.change.Change;
 import moverwatch.change.Encoder;
 import moverwatch.state.Blocks;
@@ -15,14 +20,20 @@ import moverwatch.state.Blocks;
 public final class SetWriter {
     private static final int BLOCK_BYTES = 1 << 19;
 
+    /** While one block waits for its commit, the other is being compressed. */
+    private static final int UNDER_WAY = 2;
+
     private final Blocks blocks;
     private final String id;
+    private final Executor executor;
     private final Clock clock;
+    private final Deque<Pending<Integer>> underWay = new ArrayDeque<>();
     private final Encoder block = new Encoder();
     private final Encoder entry = new Encoder();
     private int parts;
 
-    SetWriter(Blocks blocks, String id, Columns columns, Clock clock) {
+    SetWriter(Blocks blocks, String id, Columns columns, Executor executor, Clock clock) {
+        this.executor = executor;
         this.blocks = blocks;
         this.id = id;
         this.clock = clock;
@@ -47,20 +58,33 @@ public final class SetWriter {
     /** Returns the set's id. */
     public String finish() {
         flush(true);
+        underWay.forEach(Pending::await);
         return id;
     }
 
     private void flush(boolean last) {
-        var compressed = new ByteArrayOutputStream(block.size() / 4);
+        if (underWay.size() == UNDER_WAY) {
+            underWay.remove().await();
+        }
+        byte[] bytes = Arrays.copyOf(block.written().array(), block.size());
+        int part = parts++;
+        underWay.add(Pending.start(executor, () -> {
+            blocks.add(id, part, last, compress(bytes), clock.now());
+            return part;
+        }));
+        block.clear();
+    }
+
+    private static byte[] compress(byte[] bytes) {
+        var compressed = new ByteArrayOutputStream(bytes.length / 2);
         var deflater = new Deflater(Deflater.BEST_SPEED);
         try (var out = new DeflaterOutputStream(compressed, deflater, 8192)) {
-            out.write(block.written().array(), 0, block.size());
+            out.write(bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } finally {
             deflater.end();
         }
-        blocks.add(id, parts++, last, compressed.toByteArray(), clock.now());
-        block.clear();
+        return compressed.toByteArray();
     }
 }

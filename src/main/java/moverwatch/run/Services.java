@@ -4,6 +4,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import java.security.SecureRandom;
 import java.time.Instant;
 import moverwatch.base.Clock;
+import moverwatch.base.Counters;
 import moverwatch.base.Threads;
 import moverwatch.config.Environment;
 import moverwatch.db.ConnectionPool;
@@ -30,7 +31,7 @@ public final class Services implements AutoCloseable {
                 environment.sql(),
                 () -> access().token(environment.azure().cloud().sqlScope()));
         wiring = new Wiring(
-                new Database(time.setFrom(pool)), this::workspace, environment::hashKey, clock, new SecureRandom());
+                new Database(time.setFrom(pool)), this::workspace, environment::hashKey, clock, new SecureRandom(), new Counters(), Threads.pool("blocks"));
     }
 
     /** The clock of everything here. It shows the database's time from the first connection on. */

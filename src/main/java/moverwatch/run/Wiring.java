@@ -1,5 +1,6 @@
 package moverwatch.run;
 
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
@@ -57,20 +58,22 @@ public record Wiring(
         Function<Config, @Nullable Secret> hashKey,
         Clock clock,
         RandomGenerator random,
-        Counters counters) {
+        Counters counters,
+        Executor blockWriters) {
 
+    /** With stored sets written on the caller's thread. */
     public Wiring(
             Database database,
             Supplier<Workspace> workspace,
             Function<Config, @Nullable Secret> hashKey,
             Clock clock,
             RandomGenerator random) {
-        this(database, workspace, hashKey, clock, random, new Counters());
+        this(database, workspace, hashKey, clock, random, new Counters(), Runnable::run);
     }
 
     /** The same parts on another database, such as one that forgets what is done to it. */
     public Wiring on(Database other) {
-        return new Wiring(other, workspace, hashKey, clock, random, counters);
+        return new Wiring(other, workspace, hashKey, clock, random, counters, Runnable::run);
     }
 
     public Installation installation() {
@@ -189,7 +192,7 @@ public record Wiring(
     }
 
     private Bodies bodies() {
-        return new Bodies(new Blocks(database), clock, random);
+        return new Bodies(new Blocks(database), blockWriters, clock, random);
     }
 
     public Sender sender(Config config, RecordReader reader) {
