@@ -31,7 +31,13 @@ public final class Services implements AutoCloseable {
                 environment.sql(),
                 () -> access().token(environment.azure().cloud().sqlScope()));
         wiring = new Wiring(
-                new Database(time.setFrom(pool)), this::workspace, environment::hashKey, clock, new SecureRandom(), new Counters(), Threads.pool("blocks"));
+                new Database(time.setFrom(pool)),
+                this::workspace,
+                environment::hashKey,
+                clock,
+                new SecureRandom(),
+                new Counters(),
+                Threads.pool("blocks"));
     }
 
     /** The clock of everything here. It shows the database's time from the first connection on. */
