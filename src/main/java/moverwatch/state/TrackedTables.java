@@ -77,7 +77,10 @@ public final class TrackedTables {
                                 new TrackedTable(0, identity, Lsn.ZERO, null, false, startTime, 0))
                         .bindByType("startTime", startTime, Instant.class)
                         .execute()));
-        return TrackedTable.named(identity.name(), all()).orElseThrow();
+        TrackedTable added = TrackedTable.named(identity.name(), all()).orElseThrow();
+        // A row that someone else has moved on is newer than the caller's look at CDC, and would seem to have a gap.
+        Conflicts.requireOne(added.revision() == 0 ? 1 : 0, "the list of tables");
+        return added;
     }
 
     public TrackedTable save(TrackedTable table) {
