@@ -23,6 +23,7 @@ import moverwatch.change.Change;
 import moverwatch.change.Encoder;
 import moverwatch.change.Lsn;
 import moverwatch.state.Baseline;
+import org.h2.table.Column;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what differs between a baseline and the table, and hands over the table's rows for the next baseline. */

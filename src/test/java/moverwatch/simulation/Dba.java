@@ -31,8 +31,8 @@ final class Dba {
                 lose(this::dropInstances);
             } else if (dice.strikes(Mishap.CDC_OFF, world.operator.isInMaintenance() ? 0.3 : 0.08)) {
                 lose(this::turnCdcOff);
-            } else if (dice.chance(0.2)) {
-                cleanUpPastReader();
+            } else if (dice.strikes(Mishap.CLEANUP_PAST_CHECKPOINT, 0.2)) {
+                lose(this::cleanUpPastReader);
             }
         }
     }
@@ -77,13 +77,28 @@ final class Dba {
         expectLoss();
         work();
         loss.run();
+        if (world.operator.unconfirmed().stream().anyMatch(this::isLostTwice)) {
+            dice.met(Mishap.LOST_SHIPMENT_DROPPED);
+        }
         work();
+    }
+
+    private boolean isLostTwice(Shipment shipment) {
+        return shipment.state() == Shipment.State.SENT
+                && (shipment.needsSending() || world.weather.swallowsUploads())
+                && TrackedTable.named(SiteTable.PERSON.tableName(), world.operator.tracked())
+                        .filter(table -> table.id() == shipment.tableId())
+                        .isPresent()
+                && oldestHeld(SiteTable.PERSON).isAfter(shipment.range().to());
     }
 
     /** Left to itself, the workload would seldom write twice to one row before the gap ends. */
     void work() {
         for (int transactions = dice.below(4); transactions > 0; transactions--) {
             world.workload.transaction();
+        }
+        if (dice.chance(0.3)) {
+            world.workload.changeACase();
         }
     }
 
@@ -111,14 +126,6 @@ final class Dba {
     }
 
     private void cleanUpPastReader() {
-        boolean unconfirmed = world.operator.unconfirmed().stream()
-                .anyMatch(shipment -> shipment.state() == Shipment.State.SENT
-                        && (shipment.needsSending() || world.weather.swallowsUploads()));
-        if (!dice.strikes(unconfirmed ? Mishap.LOST_SHIPMENT_CLEANED_UP : Mishap.CLEANUP_PAST_CHECKPOINT, 0.9)) {
-            return;
-        }
-        expectLoss();
-        work();
         work();
         world.capture();
         Lsn checkpoint =

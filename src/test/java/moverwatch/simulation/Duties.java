@@ -1,11 +1,13 @@
 package moverwatch.simulation;
 
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.config.RuleConfig;
@@ -58,7 +60,7 @@ final class Duties {
             Stream.of(SiteRule.values())
                     .map(rule -> new Duty(rule, table))
                     .filter(duty -> !edition.has(duty) && !hasLeft.contains(duty))
-                    .forEach(duty -> excused.put(duty, lastCommit));
+                    .forEach(duty -> excused.merge(duty, lastCommit, BinaryOperator.maxBy(Comparator.naturalOrder())));
         }
     }
 

@@ -18,8 +18,8 @@ enum Plot {
     static Plot of(Dice dice) {
         int percent = dice.below(100);
         Plot plot = percent < 3 ? PAGED : percent < 8 ? LATE_RULE : percent < 13 ? HOLE_IN_LOOKBACK : ANYTHING;
-        if (percent >= 60) {
-            plot = percent < 90 ? GAPS : RESTORE;
+        if (percent >= 55) {
+            plot = percent < 87 ? GAPS : RESTORE;
         }
         switch (plot) {
             case LATE_RULE -> dice.only(Mishap.ONE_RULE_FALLS_BEHIND);

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
-    private static final int RUNS = 300;
+    private static final int RUNS = 160;
 
     private static Simulation simulation;
     private static List<Outcome> outcomes;

@@ -26,8 +26,7 @@ final class Weather {
         // It takes a long spell to set off the alarm.
         lasting = dice.chance(0.05);
         if (lasting) {
-            spell = Mishap.SWALLOWED_UPLOAD;
-            faults.swallowAll(true);
+            swallowUploads();
         }
     }
 
@@ -45,6 +44,11 @@ final class Weather {
                                     : "");
             dice.note("spell " + spell);
         }
+    }
+
+    void swallowUploads() {
+        spell = Mishap.SWALLOWED_UPLOAD;
+        faults.swallowAll(true);
     }
 
     boolean breaksUploads() {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import moverwatch.change.Lsn;
@@ -78,19 +79,30 @@ final class Workload {
     }
 
     void transaction() {
+        transaction(next -> {
+            if (everyoneMovesNext) {
+                everyoneMovesNext = false;
+                move(next, SiteTable.PERSON, 1000, serial, department());
+            }
+            for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
+                write(next, dice.pick(tables));
+            }
+        });
+    }
+
+    void changeACase() {
+        int row = dice.pick(ledger.rows(SiteTable.PERSON));
+        transaction(next -> move(next, SiteTable.PERSON, row, row, next.departmentOf(SiteTable.PERSON, row).toUpperCase(Locale.ROOT)));
+    }
+
+    private void transaction(Consumer<Ledger> statements) {
         // A time of its own, which CDC's datetime holds exactly.
         clock.advance(Duration.ofMillis(10 - clock.now().toEpochMilli() % 10));
         Ledger next = ledger.fork(
                 clock.now(), tables.stream().filter(this::isCaptured).collect(Collectors.toSet()));
         Lsn before = logEnd.get();
         sql.begin();
-        if (everyoneMovesNext) {
-            everyoneMovesNext = false;
-            move(next, SiteTable.PERSON, 1000, serial, department());
-        }
-        for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
-            write(next, dice.pick(tables));
-        }
+        statements.accept(next);
         if (dice.strikes(Mishap.ROLLBACK, 0.1)) {
             sql.rollback();
         } else {

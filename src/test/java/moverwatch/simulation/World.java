@@ -30,7 +30,7 @@ import org.jdbi.v3.core.Jdbi;
  */
 final class World implements AutoCloseable {
     /** It takes a long run for something to go and return while the faults last. */
-    private static final List<Integer> STEPS_WITH_FAULTS = List.of(300, 300, 700);
+    private static final List<Integer> STEPS_WITH_FAULTS = List.of(400, 400, 800);
 
     private static final int STEPS_WITH_GAPS = 600;
     private static final int MOST_STEPS_BEFORE_CAPTURE = 5000;
@@ -103,9 +103,12 @@ final class World implements AutoCloseable {
     }
 
     void suffer() {
-        if (plot.isAboutGaps()) {
-            // There can be no gap before the first baselines, which the other plots disturb.
+        if (plot != Plot.ANYTHING) {
+            // The first baselines would use up the steps that the plot needs.
             dice.calmly(dice.pick(replicas)::cycle);
+        }
+        if (plot.isAboutGaps() && dice.chance(0.25)) {
+            weather.swallowUploads();
         }
         while (steps < length) {
             Replica replica = dice.pick(replicas);
