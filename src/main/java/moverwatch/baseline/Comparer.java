@@ -77,7 +77,7 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
             Columns columns = load(baseline, asOf, versions);
             SetWriter next = bodies.create(columns);
             var rows = new AtomicLong();
-            Map<Columns, UnaryOperator<List<@Nullable Object>>> projections = new IdentityHashMap<>();
+            IdentityHashMap<Columns, UnaryOperator<List<@Nullable Object>>> projections = new IdentityHashMap<>();
             versions.forEachPart(byKey -> byKey.forEach((key, row) -> {
                 RowVersions.Image image = row.baseline;
                 if (image != null) {

@@ -34,9 +34,9 @@ final class Comparison {
     private final BiPredicate<List<@Nullable Object>, List<@Nullable Object>> sameKey;
     private final BiConsumer<String, ByteBuffer> rows;
     private final Consumer<Change> differences;
-    private final Map<Columns, UnaryOperator<List<@Nullable Object>>> projections = new IdentityHashMap<>();
-    private final Map<Columns, List<Columns.@Nullable Column>> counterparts = new IdentityHashMap<>();
-    private final Map<Columns, Boolean> alike = new IdentityHashMap<>();
+    private final IdentityHashMap<Columns, UnaryOperator<List<@Nullable Object>>> projections = new IdentityHashMap<>();
+    private final IdentityHashMap<Columns, List<Columns.@Nullable Column>> counterparts = new IdentityHashMap<>();
+    private final IdentityHashMap<Columns, Boolean> alike = new IdentityHashMap<>();
     private final Encoder encoder = new Encoder();
     private final MessageDigest sha256 = Digest.sha256();
 

@@ -46,9 +46,11 @@ final class SameValue {
             return narrow == wide.floatValue();
         }
         Optional<BigDecimal> number = number(old, oldType);
-        return number.isPresent() && number(now, type).isPresent()
-                ? number.get().compareTo(number(now, type).get()) == 0
-                : number.map(BigDecimal::toPlainString).orElse(old.toString()).equals(now.toString());
+        Optional<BigDecimal> other = number(now, type);
+        if (number.isPresent() && other.isPresent()) {
+            return number.get().compareTo(other.get()) == 0;
+        }
+        return number.map(BigDecimal::toPlainString).orElse(old.toString()).equals(now.toString());
     }
 
     private static Optional<BigDecimal> number(Object value, String type) {

@@ -19,9 +19,10 @@ final class StoredChanges {
     static Encoder encode(Change change, Encoder out) {
         List<@Nullable Object> before = change.before();
         List<@Nullable Object> after = change.after();
+        Instant time = change.commitTime();
         out.lsn(change.commitLsn())
-                .count(change.commitTime().getEpochSecond())
-                .count(change.commitTime().getNano())
+                .count(time.getEpochSecond())
+                .count(time.getNano())
                 .count(change.lastOperation())
                 .count((before == null ? 0 : HAS_BEFORE) | (after == null ? 0 : HAS_AFTER))
                 .lsn(change.seqval())

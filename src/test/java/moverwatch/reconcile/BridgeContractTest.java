@@ -197,7 +197,7 @@ class BridgeContractTest extends OnSite {
                     throw new Stopped();
                 }
             });
-            catchThrowable(this::settle);
+            assertThat(catchThrowable(this::settle)).matches(failure -> failure == null || failure instanceof Stopped);
             tap.beforePreparing(sql -> {});
 
             assertThat(settle().inbox()).as("killed at write %s", write).isEqualTo(moved);
