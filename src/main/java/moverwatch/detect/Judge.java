@@ -33,10 +33,15 @@ public record Judge(
      */
     List<Shipment> judge(
             RuleConfig rule, Window window, Function<Boolean, List<RuleProgress.Step>> steps, Lsn oldestInCdc) {
-        Window.Shortfall missed = evaluator.evaluate(
+        return evaluate(
                 rule,
                 window,
-                (matches, last) -> counters.detected().add(events.add(rule, matches, steps.apply(last), clock.now())));
+                (matches, last) -> counters.detected().add(events.add(rule, matches, steps.apply(last), clock.now())),
+                oldestInCdc);
+    }
+
+    private List<Shipment> evaluate(RuleConfig rule, Window window, Evaluator.Pages store, Lsn oldestInCdc) {
+        Window.Shortfall missed = evaluator.evaluate(rule, window, store);
         List<Shipment> incomplete = missed.shipments().isEmpty() && !missed.isEmpty()
                 ? missingFromHistory(window.source(), missed.history().get(0), oldestInCdc)
                 : missed.shipments();
@@ -78,7 +83,9 @@ public record Judge(
                 firstCommit,
                 List.of(shipment),
                 precedent.history());
-        return judge(rule, window, last -> List.of(), Lsn.ZERO).isEmpty();
+        Evaluator.Pages store =
+                (matches, last) -> counters.detected().add(events.addReplayed(rule, matches, table, clock.now()));
+        return evaluate(rule, window, store, Lsn.ZERO).isEmpty();
     }
 
     /** Taking back a confirmation that no re-send can restore would stall other rules for this one's lookback. */

@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import moverwatch.base.Code;
 import moverwatch.base.Counters;
 import moverwatch.base.Deadline;
@@ -30,6 +31,7 @@ import moverwatch.run.Wiring;
 import moverwatch.ship.RecordFormat;
 import moverwatch.ship.RecordReader;
 import moverwatch.ship.Sender;
+import moverwatch.state.Events;
 import moverwatch.state.Positions;
 import moverwatch.state.Shipment;
 import moverwatch.state.ShipmentLog;
@@ -149,6 +151,7 @@ public final class Replay {
                     "The workspace has not shown all of "
                             + log.unconfirmed().get(0).range() + ". Run the replay again; it raises nothing twice.");
         }
+        endWhereWhole(name, table);
         Map<Task, StageResults.Entry> stored = wiring.results().all();
         wiring.deliverer(config)
                 .deliverAll(new Outlook(
@@ -157,6 +160,23 @@ public final class Replay {
                                 .isPresent(),
                         Map.of()))
                 .forEach(account::record);
+    }
+
+    /** The events of a type stay held unless each of its rules has got to the end. */
+    private void endWhereWhole(TableName configured, TrackedTable table) {
+        LsnRange range = log.byStart.values().stream().map(Shipment::range).reduce(LsnRange.NONE, LsnRange::span);
+        Map<String, List<RuleConfig>> byType = config.readersOf(configured).stream()
+                .filter(rule -> !rule.shadow())
+                .collect(Collectors.groupingBy(
+                        RuleConfig::eventType,
+                        () -> new TreeMap<>(String.CASE_INSENSITIVE_ORDER),
+                        Collectors.toList()));
+        for (List<RuleConfig> rules : byType.values()) {
+            if (rules.stream().map(Task::of).noneMatch(account::isBlocked)) {
+                new Events(wiring.database())
+                        .endReplay(rules, table.name(), range, wiring.clock().now());
+            }
+        }
     }
 
     private void judge(RuleConfig rule, String source, TrackedTable table) {

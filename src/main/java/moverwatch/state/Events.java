@@ -5,7 +5,9 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
+import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
 import moverwatch.db.Database;
 
 /** Where matches become events. The unique key of event type, ChangeId and subject is what makes them happen once. */
@@ -21,15 +23,49 @@ public final class Events {
     /**
      * Stores the matches that are new, and returns their number.
      *
-     * @param steps the rule's progress, moved in the same transaction; none in a replay
+     * @param steps the rule's progress, moved in the same transaction
      */
     public int add(RuleConfig rule, List<Match> matches, List<RuleProgress.Step> steps, Instant now) {
+        return store(rule, matches, steps, "", now);
+    }
+
+    /**
+     * Likewise for a replay. No progress tells the brake how much of it is still to come, so its events are held until
+     * {@link #endReplay}, and stay so if it never gets there.
+     */
+    public int addReplayed(RuleConfig rule, List<Match> matches, TableName table, Instant now) {
+        return store(rule, matches, List.of(), unfinished(table), now);
+    }
+
+    /** Lets the brake see at once all that replays of a range have found with these rules. */
+    public void endReplay(List<RuleConfig> rules, TableName table, LsnRange range, Instant now) {
+        database.use(handle -> handle.createUpdate("""
+                        UPDATE dbo.ChangeStreaming_Events SET State = 'pending', StateSince = :now, Failure = NULL
+                        WHERE State = 'held' AND Failure = :unfinished AND EventType IN (<eventTypes>)
+                            AND RuleName IN (<rules>) AND CommitLsn BETWEEN :from AND :to""")
+                .bind("now", now)
+                .bind("unfinished", unfinished(table))
+                .bindList(
+                        "eventTypes", rules.stream().map(RuleConfig::eventType).toList())
+                .bindList("rules", rules.stream().map(RuleConfig::name).toList())
+                .bind("from", range.from())
+                .bind("to", range.to())
+                .execute());
+    }
+
+    /** Operators see this beside the event, and it tells such events from those that the brake holds. */
+    private static String unfinished(TableName table) {
+        return "The replay of " + table + " that found it has not finished. If it has failed, run it again.";
+    }
+
+    private int store(
+            RuleConfig rule, List<Match> matches, List<RuleProgress.Step> steps, String heldFor, Instant now) {
         var added = new AtomicInteger();
         Conflicts.inserting(
                 "the events of rule " + rule.name(),
                 () -> database.useTransaction(handle -> {
                     steps.forEach(step -> RuleProgress.advance(handle, step));
-                    added.set(new MatchWriter(handle, rule, now).store(matches));
+                    added.set(new MatchWriter(handle, rule, heldFor, now).store(matches));
                 }));
         return added.get();
     }

@@ -17,8 +17,12 @@ import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 
-/** Stores one rule's matches as events, inside the caller's transaction. */
-record MatchWriter(Handle handle, RuleConfig rule, Instant now) {
+/**
+ * Stores one rule's matches as events, inside the caller's transaction.
+ *
+ * @param heldFor why those for the inbox are stored as held, or empty if they are pending
+ */
+record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) {
     /** A statement costs the server more than a row does. */
     private static final int ROWS_PER_STATEMENT = 25;
 
@@ -68,11 +72,18 @@ record MatchWriter(Handle handle, RuleConfig rule, Instant now) {
     private int store(List<Match> matches, String flaw) throws SQLException {
         boolean forInbox = !rule.shadow() && flaw.isEmpty();
         String keyRule = forInbox ? "" : rule.name();
-        EventState state = forInbox ? EventState.PENDING : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
+        EventState waiting = heldFor.isEmpty() ? EventState.PENDING : EventState.HELD;
+        EventState state = forInbox ? waiting : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
         int added = run(
                 new Template(
                         INSERT,
-                        List.of(rule.eventType(), keyRule, rule.name(), state.toString(), Database.utc(now), flaw),
+                        List.of(
+                                rule.eventType(),
+                                keyRule,
+                                rule.name(),
+                                state.toString(),
+                                Database.utc(now),
+                                forInbox ? heldFor : flaw),
                         List.of(rule.eventType(), keyRule)),
                 matches);
         if (forInbox && added < matches.size()) {

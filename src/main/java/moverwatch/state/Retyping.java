@@ -75,7 +75,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
             return;
         }
         members.remove(leaving);
-        new MatchWriter(handle, rule, now)
+        new MatchWriter(handle, rule, "", now)
                 .store(List.of(new Match(
                         leaving.subject(),
                         leaving.changeId(),

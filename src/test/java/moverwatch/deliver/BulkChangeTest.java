@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import moverwatch.base.Code;
+import moverwatch.base.Problem;
 import moverwatch.contract.OnEveryTarget;
+import moverwatch.operate.Bounds;
+import moverwatch.operate.Replay;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.sandbox.workspace.Reply;
 import moverwatch.state.EventState;
@@ -144,9 +147,8 @@ class BulkChangeTest extends OnSite {
 
     private void storeOnePage() throws Exception {
         insert("Person", 200);
-        job.configure(Job.PERSON + SETTINGS).start().faults.resultLimits(60, 64_000_000);
-        job.answerQueries(
-                query -> Optional.of(Reply.empty(403)).filter(reply -> query.matches("(?s).*strcmp\\(_Key, \"\\d.*")));
+        job.configure(Job.PERSON + SETTINGS).start();
+        refuseLaterPages();
         job.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID >= 1000");
 
         job.cycle();
@@ -175,5 +177,45 @@ class BulkChangeTest extends OnSite {
         stoppedBy(Code.RULE_INVALID);
 
         assertThat(job.inbox()).containsExactly(1000, 1001);
+    }
+
+    @OnEveryTarget
+    void whenAReplayFailsAfterItsFirstPage() throws Exception {
+        replayOnePage(200);
+
+        assertThat(job.replay(true)).containsExactly(400L, 180L, 0L);
+        assertHeldWhole(200);
+        assertThat(job.replay(true)).containsExactly(400L, 0L, 0L);
+    }
+
+    @OnEveryTarget
+    void butAReplayThatIsRunAgainRaisesAllOfASmallOne() throws Exception {
+        replayOnePage(90);
+
+        job.replay(true);
+
+        assertThat(job.inbox()).hasSize(90).doesNotHaveDuplicates();
+    }
+
+    private void replayOnePage(int people) throws Exception {
+        job.configure(Job.PERSON + SETTINGS + ", \"rules\": []").start();
+        insert("Person", people);
+        job.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID >= 1000")
+                .run();
+        job.configure(Job.PERSON + SETTINGS).run();
+        refuseLaterPages();
+
+        Replay.Result failed = new Replay(job.wiring(), job.config())
+                .run(job.config().tables().get(0), Bounds.parse(null, null), true);
+
+        assertThat(failed.errors()).map(Problem::code).containsExactly(Code.WORKSPACE_REFUSED);
+        assertHeldWhole(20);
+        job.answerWith(job.azure::handle);
+    }
+
+    private void refuseLaterPages() {
+        job.faults.resultLimits(60, 64_000_000);
+        job.answerQueries(
+                query -> Optional.of(Reply.empty(403)).filter(reply -> query.matches("(?s).*strcmp\\(_Key, \"\\d.*")));
     }
 }
