@@ -12,11 +12,8 @@ public final class Threads {
         return Executors.newCachedThreadPool(work -> create(name, work));
     }
 
-    /** For timers that are nearly always cancelled. */
     static ScheduledThreadPoolExecutor timer(String name) {
-        var timer = new ScheduledThreadPoolExecutor(1, work -> create(name, work));
-        timer.setRemoveOnCancelPolicy(true);
-        return timer;
+        return new ScheduledThreadPoolExecutor(1, work -> create(name, work));
     }
 
     public static Thread start(String name, Runnable work) {

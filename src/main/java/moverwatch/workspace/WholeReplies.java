@@ -35,7 +35,8 @@ record WholeReplies(HttpClient client, Duration limit) implements HttpClient {
     private HttpResponse head(HttpRequest request, Context context) {
         Context streamed =
                 context.addData("azure-eagerly-read-response", false).addData("azure-ignore-response-body", false);
-        LongWait wait = LongWait.of(() -> "a reply from " + request.getUrl().getHost(), limit);
+        LongWait wait = new LongWait(limit)
+                .begin(() -> "a reply from " + request.getUrl().getHost());
         try (wait) {
             return client.sendSync(request, streamed);
         }
@@ -44,7 +45,7 @@ record WholeReplies(HttpClient client, Duration limit) implements HttpClient {
     private byte[] body(HttpResponse response, String host) {
         var late = new AtomicBoolean();
         var size = new AtomicLong();
-        LongWait wait = LongWait.of(() -> "the rest of a reply from " + host, limit, () -> {
+        LongWait wait = new LongWait(limit).begin(() -> "the rest of a reply from " + host, () -> {
             late.set(true);
             response.close();
         });
