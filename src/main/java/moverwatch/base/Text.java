@@ -28,6 +28,12 @@ public final class Text {
         return text.substring(0, end) + "…";
     }
 
+    /** Another program's words, ended so that a sentence of ours can follow. */
+    public static String sentence(String text) {
+        String words = text.strip();
+        return words.endsWith(".") || words.endsWith("!") || words.endsWith("?") ? words : words + ".";
+    }
+
     /** As one word of a command that can be pasted into a shell. */
     public static String shellWord(String text) {
         return text.matches("[\\w./-]+") ? text : "'" + text.replace("'", "'\\''") + "'";

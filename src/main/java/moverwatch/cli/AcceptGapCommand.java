@@ -17,7 +17,7 @@ final class AcceptGapCommand extends Deciding {
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = configWithoutInbox();
         TableConfig tableConfig = table(config, table);
         try (Services services = connectToInstalled()) {
             List<String> accepted =

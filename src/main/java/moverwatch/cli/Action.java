@@ -39,6 +39,11 @@ public abstract class Action implements Callable<Integer> {
         return ConfigFile.load(configFile());
     }
 
+    /** For commands that deliver nothing. */
+    protected Config configWithoutInbox() {
+        return ConfigFile.loadWithoutInbox(configFile());
+    }
+
     Services connect() {
         return new Services(new Environment(shell.variables()), Clock.SYSTEM);
     }

@@ -30,7 +30,7 @@ final class ChangesCommand extends Action {
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = configWithoutInbox();
         TableConfig tableConfig = table(config, table);
         Bounds bounds = from == null && to == null ? null : Bounds.parse(from, to);
         try (Services services = connectToInstalled()) {

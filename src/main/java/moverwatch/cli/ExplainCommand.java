@@ -31,7 +31,7 @@ public final class ExplainCommand extends Action {
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = configWithoutInbox();
         try (Services services = connectToInstalled()) {
             Explanation explanation = Explanation.of(subject, config, services.wiring());
             explanation.problem().ifPresent(Log::error);

@@ -26,7 +26,7 @@ final class ReplayCommand extends Action {
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = detect ? config() : configWithoutInbox();
         TableConfig tableConfig = table(config, table);
         Bounds bounds = Bounds.parse(from, to);
         try (Services services = connectToInstalled()) {

@@ -43,7 +43,7 @@ final class RulesPreviewCommand extends Action {
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = configWithoutInbox();
         List<RuleConfig> rules = chosen(config);
         if (rules.isEmpty()) {
             throw new Problem(Code.USAGE, RuleLint.NO_RULES);

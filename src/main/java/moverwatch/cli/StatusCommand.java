@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.capture.Survey;
@@ -23,6 +24,8 @@ import moverwatch.state.EventState;
 import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
 import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.StageResults;
 import moverwatch.state.Status;
 import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
@@ -31,12 +34,21 @@ import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Shows where every table, rule and event stands, and who holds the lease.")
 final class StatusCommand extends Action {
+    /** The log and the metrics need a code for these waits, so each comes with a warning that says the same. */
+    private static final Map<Code, Status.Reason> WAITS_THAT_WARN = Map.of(
+            Code.PAUSED,
+            Status.Reason.PAUSE,
+            Code.BRAKE_ON,
+            Status.Reason.BRAKE,
+            Code.WORKSPACE_UNAVAILABLE,
+            Status.Reason.RETRY);
+
     @Option(names = "--json", description = "For scripts.")
     boolean json;
 
     @Override
     public Integer call() {
-        Config config = config();
+        Config config = configWithoutInbox();
         try (Services services = connectToInstalled()) {
             Overview overview = Overview.of(config, services.wiring());
             overview.problem().ifPresent(Log::error);
@@ -181,12 +193,22 @@ final class StatusCommand extends Action {
             if (!(status instanceof Status.Done)) {
                 listing.add(task.stage(), task.item(), status.state(), status.cause(), entry.since(), status.detail());
             }
-            entry.result()
-                    .warnings()
+            entry.result().warnings().stream()
+                    .filter(warning -> !isShownAsWait(task, warning, overview))
                     .forEach(warning ->
                             listing.add(task.stage(), task.item(), "warning", warning.code(), null, warning.message()));
         });
         return listing;
+    }
+
+    private static boolean isShownAsWait(Task task, StageResult.Warning warning, Overview overview) {
+        Status.Reason reason = WAITS_THAT_WARN.get(warning.code());
+        return reason != null
+                && overview.results().values().stream()
+                        .map(StageResults.Entry::result)
+                        .filter(result -> result.task().equals(task)
+                                || Task.of(result.task().stage()).equals(task))
+                        .anyMatch(result -> result.status().waitsOn(reason));
     }
 
     private static Listing decisions(Overview overview) {

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Function;
 import moverwatch.base.Code;
 
 /** Reads config.json and the files that it names. */
@@ -31,20 +32,29 @@ public final class ConfigFile {
      * @throws Problem CONFIG_INVALID, with one line for each mistake
      */
     public static Config load(Path file) {
+        return load(file, InboxSection::read);
+    }
+
+    /** For work that inserts no inbox row, and so is not stopped by a mistake in the statement. */
+    public static Config loadWithoutInbox(Path file) {
+        return load(file, top -> Optional.of(InboxConfig.NONE));
+    }
+
+    private static Config load(Path file, Function<Setting, Optional<InboxConfig>> inboxSection) {
         var mistakes = new Mistakes(Code.CONFIG_INVALID);
         Optional<Config> config =
-                new SettingParser(file, mistakes).parse().object(KEYS).flatMap(ConfigFile::read);
+                new SettingParser(file, mistakes).parse().object(KEYS).flatMap(top -> read(top, inboxSection));
         mistakes.throwIfAny();
         return config.orElseThrow();
     }
 
-    private static Optional<Config> read(Setting top) {
+    private static Optional<Config> read(Setting top, Function<Setting, Optional<InboxConfig>> inboxSection) {
         List<TableConfig> tables = top.require("tables", "[" + TableSection.EXAMPLE + "]")
                 .map(TableSection::read)
                 .orElse(List.of());
         var ruleSection = new RuleSection(tables);
         List<RuleConfig> rules = top.get("rules").map(ruleSection::read).orElseGet(() -> ruleSection.defaults(top));
-        Optional<InboxConfig> inbox = InboxSection.read(top);
+        Optional<InboxConfig> inbox = inboxSection.apply(top);
         Duration interval = duration(top, "interval", "24h", Duration.ofMinutes(5));
         StartAt startAt = top.get("startAt")
                 .flatMap(start -> start.parsed(

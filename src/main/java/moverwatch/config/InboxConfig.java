@@ -6,4 +6,7 @@ package moverwatch.config;
  * @param file where the statement came from, for messages
  * @param statement SQL with the named parameters :eventType, :subject, :initiator and :eventJson
  */
-public record InboxConfig(String file, String statement, String initiator) {}
+public record InboxConfig(String file, String statement, String initiator) {
+    /** It can raise nothing. */
+    static final InboxConfig NONE = new InboxConfig("no inbox statement", "", "");
+}

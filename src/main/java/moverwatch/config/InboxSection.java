@@ -22,7 +22,7 @@ final class InboxSection {
     static Optional<InboxConfig> read(Setting top) {
         Optional<Setting> inbox = top.get("inbox").flatMap(section -> section.object(KEYS));
         String initiator = inbox.flatMap(section -> section.get("initiator"))
-                .flatMap(name -> name.text(MAX_INITIATOR_LENGTH))
+                .flatMap(name -> name.label(MAX_INITIATOR_LENGTH))
                 .orElse("EmpowerIDSystem");
         return inbox.flatMap(section -> section.get("statement"))
                 .map(Script::read)

@@ -78,7 +78,7 @@ final class RuleSection {
     }
 
     private static Optional<String> label(Setting setting) {
-        return setting.text(RuleConfig.MAX_NAME_LENGTH);
+        return setting.label(RuleConfig.MAX_NAME_LENGTH);
     }
 
     private List<TableName> tables(Setting list) {

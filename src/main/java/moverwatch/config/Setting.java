@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import moverwatch.base.Text;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -22,6 +23,8 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
  * @param children an object's members or an array's items
  */
 record Setting(Place place, JsonToken token, String raw, List<Setting> children) {
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\u2028\\u2029]");
+
     /** The file and line, and the way from the top, such as {@code tables[0].name}. */
     record Place(Mistakes mistakes, Path file, int line, String path, String key) {}
 
@@ -90,6 +93,14 @@ record Setting(Place place, JsonToken token, String raw, List<Setting> children)
             return wrong("text in double quotes that is not blank");
         }
         return text.length() > maxLength ? wrong("at most " + maxLength + " characters long") : Optional.of(text);
+    }
+
+    /** Text that is stored, compared and shown as one line. */
+    Optional<String> label(int maxLength) {
+        return text(maxLength)
+                .flatMap(text -> CONTROL.matcher(text).find()
+                        ? wrong("on one line, without control characters")
+                        : Optional.of(text));
     }
 
     <T> Optional<T> parsed(Function<String, Optional<T>> parser, String expected) {

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.base.Text;
 
 /** A failure of the database, sorted by what the operator can do about it. */
 public final class SqlProblem extends Problem {
@@ -63,7 +64,7 @@ public final class SqlProblem extends Problem {
         if (sql == null) {
             // Jdbi lists the bound values in braces.
             String reason = String.valueOf(failure.getMessage()).replaceAll("(?s)\\{.*", "…");
-            return new Problem(Code.SQL_FAILED, "A statement could not be prepared: " + reason, failure);
+            return new Problem(Code.SQL_FAILED, "A statement could not be prepared: " + Text.sentence(reason), failure);
         }
         String text = String.valueOf(sql.getMessage())
                 // A URL may hold a password.
@@ -75,7 +76,7 @@ public final class SqlProblem extends Problem {
             String reason = number == 4060 ? text : text.replaceAll("(?s)['\"«].*['\"»]", "'…'");
             return new SqlProblem(
                     number == 4060 ? Code.SQL_UNAVAILABLE : Code.SQL_LOGIN_FAILED,
-                    "The database refused the login: " + reason
+                    "The database refused the login: " + Text.sentence(reason)
                             + " Check MOVERWATCH_SQL_USER, MOVERWATCH_SQL_PASSWORD and"
                             + " the database name in MOVERWATCH_SQL_URL.",
                     sql,
@@ -90,22 +91,22 @@ public final class SqlProblem extends Problem {
                 || sql instanceof SQLTransientException) {
             return new SqlProblem(
                     Code.SQL_UNAVAILABLE,
-                    "The database did not answer: " + text + " Nothing is lost. If this lasts, check the server and"
-                            + " MOVERWATCH_SQL_URL.",
+                    "The database did not answer: " + Text.sentence(text)
+                            + " Nothing is lost. If this lasts, check the server and" + " MOVERWATCH_SQL_URL.",
                     sql,
                     text);
         }
         if (DENIED.contains(number) || text.startsWith(DENIED_TEXT)) {
             return new SqlProblem(
                     Code.SQL_PERMISSION_MISSING,
-                    "The login lacks a permission: " + text
+                    "The login lacks a permission: " + Text.sentence(text)
                             + " Have a DBA run the script that `moverwatch setup-sql` prints.",
                     sql,
                     text);
         }
         return new SqlProblem(
                 Code.SQL_FAILED,
-                "The database reported error " + number + ": " + withoutValues(number, state, text),
+                "The database reported error " + number + ": " + Text.sentence(withoutValues(number, state, text)),
                 sql,
                 text);
     }

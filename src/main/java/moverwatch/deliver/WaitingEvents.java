@@ -59,9 +59,10 @@ public record WaitingEvents(EventReports reports, Installation installation) {
                     Text.count(failed, "event")
                             + " failed, and the others go on. See `moverwatch events list --state failed`."));
         } else if (pending > 0) {
-            status = new Status.Waiting(pendingOn, Text.count(pending, "pending event"));
+            String remedy = pendingOn == Status.Reason.PAUSE ? ", until `moverwatch resume`" : "";
+            status = new Status.Waiting(pendingOn, Text.count(pending, "pending event") + remedy);
         } else {
-            status = held > 0 ? new Status.Waiting(Status.Reason.BRAKE, Text.count(held, "held event")) : Status.done();
+            status = held > 0 ? new Status.Waiting(Status.Reason.BRAKE, brake.message()) : Status.done();
         }
         return new StageResult(new Task(Stage.DELIVER, eventType), status, held > 0 ? List.of(brake) : List.of());
     }

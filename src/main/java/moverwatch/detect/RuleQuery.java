@@ -147,7 +147,6 @@ public final class RuleQuery {
     }
 
     private static String sentence(String reason) {
-        String shown = Text.printable(Text.clip(reason.strip(), 1000));
-        return shown.endsWith(".") ? shown : shown + ".";
+        return Text.sentence(Text.printable(Text.clip(reason.strip(), 1000)));
     }
 }

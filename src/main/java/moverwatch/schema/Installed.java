@@ -80,6 +80,14 @@ record Installed(Set<String> present, int version, Map<String, String> digests) 
         return version > 0 && (version < Schema.VERSION || !digests.equals(currentDigests()));
     }
 
+    /** How what is outdated differs from this release, as a sentence. */
+    String difference() {
+        return "The dbo.ChangeStreaming objects are at version " + version
+                + (version < Schema.VERSION
+                        ? ", and this moverwatch needs version " + Schema.VERSION + "."
+                        : ", as this moverwatch needs, but their procedures are another release's.");
+    }
+
     List<String> missing() {
         List<String> missing = SchemaObject.ALL.stream()
                 .filter(object -> !present.contains(object.name()))

@@ -61,7 +61,7 @@ public final class Installer {
         if (found.isOutdated()) {
             throw new Problem(
                     Code.SCHEMA_TOO_OLD,
-                    "Another release of moverwatch installed the dbo.ChangeStreaming objects. To upgrade them, start"
+                    found.difference() + " To upgrade them, start"
                             + " `moverwatch run` as db_owner, or run `setup-sql` again and have a DBA run its script.");
         }
         if (!found.missing().isEmpty()) {
@@ -174,7 +174,7 @@ public final class Installer {
             if (found.isOutdated()) {
                 throw new Problem(
                         Code.SCHEMA_TOO_OLD,
-                        "This login may not upgrade the dbo.ChangeStreaming objects, so run `setup-sql` again, with this"
+                        found.difference() + " This login may not upgrade them, so run `setup-sql` again, with this"
                                 + " release, and have a DBA run its script. Nothing was changed, and changes wait in CDC"
                                 + " for as long as its retention.",
                         failure);

@@ -58,7 +58,7 @@ final class Queries {
         }
         if (result.shortfall() != null) {
             String message = "Log Analytics returned only part of a result, which was discarded: "
-                    + Text.printable(Text.clip(result.shortfall(), 300))
+                    + Text.sentence(Text.printable(Text.clip(result.shortfall(), 300)))
                     + " If this lasts, make the rule return fewer rows or columns.";
             throw result.shortfall().equals(ResultReader.TOO_LARGE)
                     ? new ReplyTooLarge(message)

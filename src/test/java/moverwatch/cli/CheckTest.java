@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
+import moverwatch.config.BuiltIns;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
@@ -107,6 +108,21 @@ class CheckTest {
         Terminal.Result preview = terminal.attempt("rules", "preview", "--from", "2020-01-01T00:00:00Z");
         assertThat(preview.status()).isEqualTo(1);
         assertThat(preview.log()).contains("bad.kql, line 2: Operation is never");
+    }
+
+    @Test
+    void aRuleFileThatHasBeenUsedAndIsGoneFailsHereAndInAPreview() throws IOException {
+        Path rule = Path.of(terminal.variables.get("MOVERWATCH_CONFIG")).resolveSibling(BuiltIns.RULE);
+        Files.createDirectories(rule.getParent());
+        Files.writeString(rule, "Changes | project ChangeId, Subject = RowKey");
+        terminal.cycle();
+        Files.delete(rule);
+
+        assertThat(failures(1)).containsOnly(Map.entry("files", "CONFIG_INVALID"));
+
+        Terminal.Result preview = terminal.attempt("rules", "preview", "--from", "2020-01-01T00:00:00Z");
+        assertThat(preview.status()).isEqualTo(1);
+        assertThat(preview.log()).contains(BuiltIns.RULE + " is missing beside the config");
     }
 
     @Test

@@ -205,7 +205,24 @@ class CommandsTest {
         assertThat(status.at("/tables/0/unconfirmed").asInt()).isEqualTo(1);
         assertThat(status.at("/rules/0/shipmentsToJudge").asInt()).isEqualTo(1);
         assertThat(status.at("/events/pending").asInt()).isEqualTo(1);
-        assertThat(terminal.run("status")).contains("dbo.Person", "department-change", "upgrade");
+        assertThat(terminal.run("status"))
+                .contains("dbo.Person", "department-change", "upgrade")
+                .containsOnlyOnce("`moverwatch resume`");
+        assertThat(status.get("attention").findValuesAsText("cause"))
+                .contains("PAUSE")
+                .doesNotContain("PAUSED");
+    }
+
+    @Test
+    void aBadInboxStatementStopsOnlyWhatWouldRunIt(@TempDir Path dir) throws IOException {
+        move(2, "Legal");
+        terminal.cycle();
+        Path statement = Files.writeString(dir.resolve("bad.sql"), "SELECT :subject");
+        terminal.configure(Job.PERSON + ", \"inbox\": {\"statement\": \"" + statement + "\"}");
+
+        assertThat(terminal.run("status")).contains("department-change");
+        assertThat(terminal.run("explain", "2")).contains("raised");
+        assertThat(terminal.attempt("run", "--once").log()).contains("bad.sql, line 1: the statement has no INSERT");
     }
 
     @Test

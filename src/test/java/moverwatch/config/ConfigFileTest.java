@@ -131,6 +131,10 @@ class ConfigFileTest {
             'brake': {'maxEventsPerHour': 0}   | a whole number from 1
             'inbox': {'statement': 'a\\u0000'} | file a\\u0000, which is not a valid path
             'rules': [{}]                      | lacks "name"
+            'rules': [{'name': 'a\\u0000'}]    | is "a\\u0000", but must be on one line
+            'rules': [{'name': 'a\\nb'}]       | is "a\\u000Ab", but must be on one line
+            'rules': [{'eventType': 'a\\tb'}]  | must be on one line, without control characters
+            'inbox': {'initiator': 'a\\rb'}    | must be on one line
             'rules': [                         | line 1: this is not valid JSON
             'lease': '1m'} {                   | text follows the end
             """)

@@ -90,6 +90,8 @@ class ConfigSchemaTest {
             false | 'Interval': '5m'
             false | 'brake': {'maxEventsPerHour': 0}
             false | 'inbox': {'initiator': ' '}
+            false | 'inbox': {'initiator': 'a\\nb'}
+            false | 'rules': [{'name': 'department-change', 'eventType': 'a\\u0000'}]
             false | 'rules': [{'name': 'department-change', 'shadow': 'true'}]
             false | 'rules': [{'name': 'department-change', 'tables': []}]
             """)

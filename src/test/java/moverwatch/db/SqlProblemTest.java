@@ -40,6 +40,9 @@ class SqlProblemTest {
         var error = new SQLException(text, state, number);
 
         assertThat(SqlProblem.of(error).code()).isEqualTo(code);
+        assertThat(SqlProblem.of(error).getMessage())
+                .contains(text.endsWith(".") ? text : text + ".")
+                .doesNotContain("..");
         assertThat(SqlProblem.of(new SQLTransientConnectionException("Timed out", error))
                         .code())
                 .isEqualTo(code);

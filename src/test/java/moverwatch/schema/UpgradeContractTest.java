@@ -206,7 +206,13 @@ class UpgradeContractTest {
         assertThat(checks(target)).containsEntry("our objects", "ok").containsEntry("table dbo.Person", "ok");
         try (var log = new CapturedLog()) {
             command(target, 1, "events", "list");
-            assertThat(log.text()).contains("SCHEMA_TOO_OLD", "`moverwatch run`", "run `setup-sql` again");
+            assertThat(log.text())
+                    .contains(
+                            "SCHEMA_TOO_OLD",
+                            "at version 1",
+                            "needs version " + Schema.VERSION,
+                            "`moverwatch run`",
+                            "run `setup-sql` again");
         }
         assertThat(stored.contents()).isEqualTo(before);
     }
@@ -231,7 +237,7 @@ class UpgradeContractTest {
         controls.leastPrivilege(true);
 
         assertProblem(Code.SCHEMA_TOO_OLD, new Installer(target.database())::install)
-                .hasMessageContaining("run `setup-sql` again");
+                .hasMessageContainingAll("at version 1", "needs version " + Schema.VERSION, "run `setup-sql` again");
         assertThat(stored.contents()).isEqualTo(before);
     }
 

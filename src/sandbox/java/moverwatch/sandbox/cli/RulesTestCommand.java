@@ -24,7 +24,7 @@ final class RulesTestCommand extends Action {
     public Integer call() {
         // Files that are named can be tried from anywhere, also where there is no config.
         boolean standalone = !places.isEmpty() && configOption == null && Files.notExists(configFile());
-        Optional<Config> config = standalone ? Optional.empty() : Optional.of(config());
+        Optional<Config> config = standalone ? Optional.empty() : Optional.of(configWithoutInbox());
         Suite suite = Suite.read(places.isEmpty() ? usualPlaces() : places, config);
         boolean passed = Logging.silently(() -> suite.run(line -> {
             shell.println(line);
@@ -37,7 +37,8 @@ final class RulesTestCommand extends Action {
     private List<Path> usualPlaces() {
         Path dir = configFile().resolveSibling("rules");
         List<Path> found = Stream.concat(
-                        Stream.of(dir), config().rules().stream().map(rule -> Suite.scenariosOf(Path.of(rule.file()))))
+                        Stream.of(dir),
+                        configWithoutInbox().rules().stream().map(rule -> Suite.scenariosOf(Path.of(rule.file()))))
                 .filter(Files::exists)
                 .toList();
         if (found.isEmpty()) {

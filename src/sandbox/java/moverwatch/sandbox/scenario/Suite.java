@@ -4,9 +4,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -85,9 +87,10 @@ public final class Suite {
             report.accept(trial.file().path() + ": rule " + trial.rule().name()
                     + (trial.configured() ? ", as in the config" : ", not in the config"));
             total += trial.file().scenarios().size();
+            Set<String> mistakes = new HashSet<>();
             try (var bench = new Testbed(trial, access)) {
                 for (Scenario scenario : trial.file().scenarios()) {
-                    passed += play(new Player(bench), scenario, trial.configured(), report) ? 1 : 0;
+                    passed += play(new Player(bench), scenario, trial.configured(), mistakes, report) ? 1 : 0;
                 }
             }
         }
@@ -95,13 +98,19 @@ public final class Suite {
         return passed == total;
     }
 
-    private static boolean play(Player player, Scenario scenario, boolean configured, Consumer<String> report) {
+    /** {@code mistakes} are those of the rule that have been shown. One of them fails every scenario alike. */
+    private static boolean play(
+            Player player, Scenario scenario, boolean configured, Set<String> mistakes, Consumer<String> report) {
         List<String> failure;
         try {
             failure = player.play(scenario);
         } catch (Problem e) {
             if (e.code() != Code.RULE_INVALID) {
                 throw e;
+            }
+            if (!mistakes.add(e.getMessage())) {
+                report.accept("  FAIL  " + scenario.title() + " (as above)");
+                return false;
             }
             failure = configured
                     ? List.of(e.getMessage())

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RulesTestCommandTest {
     private static final String MOVE = """
@@ -142,6 +143,30 @@ class RulesTestCommandTest {
         write("rules/r.scenario", MOVE);
 
         assertThat(test(1)).contains("FAIL", "r.kql, line 2: ");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "isnotempty(Before.Departmnet)",
+                "Operation == 'Update'",
+                "SourceTable == 'Person'",
+                "set_has_element(ChangedColumns, 'Departmnet')",
+                "CommitTime < ago(1h)"
+            })
+    void aRuleThatCanNeverFireFailsEveryScenarioAndIsExplainedOnce(String condition) throws IOException {
+        write("rules/r.kql", "Changes\n| where " + condition + "\n| project ChangeId, Subject = RowKey");
+        write("rules/r.scenario", MOVE + MOVE);
+
+        assertThat(test(1)).containsOnlyOnce("r.kql, line 2: ").contains("0 passed, 2 failed");
+    }
+
+    @Test
+    void aBadInboxStatementStopsNoScenario() throws IOException {
+        write("inbox.sql", "SELECT 1");
+        write("rules/r.scenario", MOVE);
+
+        assertThat(test(0)).contains("1 passed");
     }
 
     @Test
