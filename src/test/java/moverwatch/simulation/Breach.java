@@ -18,5 +18,9 @@ enum Breach {
     /** A process slept far longer than anything asks of it. */
     OVERSLEPT,
     /** A replica did not get the lease from one that had long been silent. */
-    LOCKED_OUT
+    LOCKED_OUT,
+    /** A leader that alone could not reach Azure went on without letting the standby try. */
+    NOT_HANDED_OVER,
+    /** An upload that keeps breaking off was paid for again without a wait. */
+    OVERBILLED
 }

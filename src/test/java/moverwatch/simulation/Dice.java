@@ -32,8 +32,8 @@ final class Dice {
     }
 
     /** Leaves out every other mishap. */
-    void only(Mishap kept) {
-        weights.replaceAll((mishap, weight) -> mishap == kept ? 1.0 : 0.0);
+    void only(Mishap... kept) {
+        weights.replaceAll((mishap, weight) -> List.of(kept).contains(mishap) ? 1.0 : 0.0);
     }
 
     double weight() {

@@ -17,13 +17,21 @@ import moverwatch.config.TableConfig;
 /** The config that an {@link Editor} works on. */
 final class Draft {
     private static final List<String> MORE_COLUMNS = List.of("Title", "LastName");
-    private static final InboxConfig INBOX =
-            new InboxConfig(BuiltIns.INBOX, BuiltIns.text(BuiltIns.INBOX), "EmpowerIDSystem");
+    /** The site's own statement records no initiator, which tells its rows from the built-in's. */
+    private static final String OWN_INBOX = Sabotage.replace(BuiltIns.text(BuiltIns.INBOX), "i\\.PersonID", "0");
+
+    static final String WRONG_TYPE = "Person Movr";
 
     final EnumSet<SiteTable> tables = EnumSet.of(SiteTable.PERSON);
     final EnumSet<SiteRule> rules = EnumSet.of(SiteRule.MOVES);
     final Map<SiteRule, Flaw> flaws = new EnumMap<>(SiteRule.class);
     final Map<SiteRule, Integer> renames = new EnumMap<>(SiteRule.class);
+    final Set<SiteRule> mistyped = EnumSet.noneOf(SiteRule.class);
+
+    /** Those of the mishaps with the site's files and the initiator that last. */
+    final Set<Mishap> slips = EnumSet.noneOf(Mishap.class);
+
+    private final Duration resendAfter;
     private final Sabotage sabotage;
     private final Duration interval;
     private final Duration lookback;
@@ -40,6 +48,11 @@ final class Draft {
         movesReadsAll = plot != Plot.LATE_RULE && dice.chance(0.3);
         brake = plot.brake(dice);
         rules.addAll(plot.rules());
+        resendAfter = plot == Plot.BROKEN_UPLOADS ? Bill.RESEND_AFTER : Duration.ofSeconds(2);
+        if (plot == Plot.WRONG_TYPES) {
+            dice.met(Mishap.EVENT_TYPES_MISTYPED);
+            mistyped.addAll(rules);
+        }
     }
 
     Duration lookback() {
@@ -69,14 +82,21 @@ final class Draft {
         var config = new Config(
                 tables.stream().map(this::table).toList(),
                 List.copyOf(listed.values()),
-                INBOX,
+                inbox(),
                 interval,
                 new StartAt.Earliest(),
-                Duration.ofSeconds(2),
+                resendAfter,
                 Duration.ofSeconds(3),
                 brake,
                 null);
         return new Edition(config, tables.clone(), listed, Set.copyOf(flaws.keySet()));
+    }
+
+    private InboxConfig inbox() {
+        String initiator = slips.contains(Mishap.INITIATOR_UNKNOWN) ? "Nobody" : "EmpowerIDSystem";
+        return slips.contains(Mishap.INBOX_FILE_GONE)
+                ? new InboxConfig(BuiltIns.standIn(BuiltIns.INBOX), BuiltIns.text(BuiltIns.INBOX), initiator)
+                : new InboxConfig(BuiltIns.INBOX, OWN_INBOX, initiator);
     }
 
     private TableConfig table(SiteTable table) {
@@ -86,15 +106,19 @@ final class Draft {
     }
 
     private RuleConfig rule(SiteRule rule) {
+        // The site has written its rule for leavers over the built-in one's file.
+        String file = rule == SiteRule.LEAVERS ? BuiltIns.RULE : "rules/" + nameOf(rule) + ".kql";
+        String query = flaws.containsKey(rule) ? flaws.get(rule).breaking(rule.query, sabotage) : rule.query;
+        boolean gone = rule == SiteRule.LEAVERS && slips.contains(Mishap.RULE_FILE_GONE);
         return new RuleConfig(
                 nameOf(rule),
-                "rules/" + nameOf(rule) + ".kql",
-                flaws.containsKey(rule) ? flaws.get(rule).breaking(rule.query, sabotage) : rule.query,
+                gone ? BuiltIns.standIn(file) : file,
+                gone ? BuiltIns.text(file) : query,
                 tables.stream()
                         .filter(table -> rule != SiteRule.MOVES || movesReadsAll || table == SiteTable.PERSON)
                         .map(table -> table.tableName())
                         .toList(),
-                rule.eventType,
+                mistyped.contains(rule) ? WRONG_TYPE : rule.eventType,
                 rule == SiteRule.RESTLESS ? lookback : rule == SiteRule.MOVES ? unusedLookback : Duration.ZERO,
                 rule == SiteRule.SHADOW);
     }

@@ -1,6 +1,7 @@
 package moverwatch.simulation;
 
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import moverwatch.config.RuleConfig;
@@ -69,12 +70,33 @@ final class Editor {
         if (draft.canAddColumn() && dice.strikes(Mishap.COLUMN_ADDED, 0.05)) {
             draft.addColumn();
         }
+        draft.mistyped.removeIf(rule -> dice.struck().contains(Mishap.NO_ROW_MADE) && dice.chance(0.3));
+        slip();
         publish();
+    }
+
+    /** A file goes missing only once the inbox shows that it was used. Before that, the built-in is the right one. */
+    private void slip() {
+        draft.slips.removeIf(slip -> dice.chance(0.25));
+        double rate = world.plot == Plot.FILE_GONE ? 0.8 : 0.1;
+        List<Outlets.Found> inbox = world.outlets.inbox();
+        if (inbox.stream().anyMatch(row -> SiteRule.LEAVERS.hadName(row.rule()))
+                && dice.strikes(Mishap.RULE_FILE_GONE, rate)) {
+            draft.slips.add(Mishap.RULE_FILE_GONE);
+        }
+        if (!inbox.isEmpty() && dice.strikes(Mishap.INBOX_FILE_GONE, rate)) {
+            draft.slips.add(Mishap.INBOX_FILE_GONE);
+        }
+        if (dice.strikes(Mishap.INITIATOR_UNKNOWN, 0.02)) {
+            draft.slips.add(Mishap.INITIATOR_UNKNOWN);
+        }
     }
 
     /** Mends everything, and lists all that the run has. */
     void finish() {
         draft.flaws.clear();
+        draft.mistyped.clear();
+        draft.slips.clear();
         draft.tables.remove(SiteTable.MISTYPED);
         draft.tables.addAll(tables);
         draft.rules.addAll(rules);
@@ -124,7 +146,8 @@ final class Editor {
         if (!next.equals(edition)) {
             edition = next;
             dice.note("config " + next.tables() + " "
-                    + next.config().rules().stream().map(RuleConfig::name).toList() + " " + draft.flaws);
+                    + next.config().rules().stream().map(RuleConfig::name).toList() + " " + draft.flaws + " "
+                    + draft.mistyped + " " + draft.slips);
             world.duties.edited(next, world::provenShipped);
         }
     }

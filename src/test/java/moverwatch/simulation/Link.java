@@ -12,6 +12,8 @@ import java.util.List;
 
 /** One borrowed database connection, on which every round trip is a step that can fail. */
 final class Link {
+    static final String INTO_INBOX = "INTO dbo.BusinessRequestFlowEventInbox";
+
     private static final double RATE = 0.004;
     private static final double COMMIT_RATE = 0.04;
 
@@ -21,6 +23,9 @@ final class Link {
     private final Dice dice;
     private boolean inTransaction;
     private boolean lost;
+
+    /** Of the inbox row that was bound last. */
+    private String subject = "";
 
     Link(Connection real, Node node, World world) {
         this.real = real;
@@ -94,13 +99,16 @@ final class Link {
     private Object statement(Class<?> type, Object statement, String prepared) {
         return proxy(type, (self, method, arguments) -> {
             boolean executes = method.getName().startsWith("execute");
+            if (prepared.contains(INTO_INBOX) && method.getName().matches("setN?String") && arguments[0].equals(1)) {
+                subject = (String) arguments[1];
+            }
             if (executes && arguments != null) {
                 arguments[0] = world.sabotage.statement((String) arguments[0], node);
             }
             if (executes) {
                 before(arguments == null ? prepared : (String) arguments[0]);
             }
-            Object result = call(statement, method, arguments);
+            Object result = world.sabotage.result(prepared, call(statement, method, arguments));
             if (executes) {
                 loseIf(Mishap.LOST_AFTER_STATEMENT, prepared.startsWith("SELECT") ? 0 : 3 * RATE);
             }
@@ -124,7 +132,10 @@ final class Link {
             throw new SQLException(
                     "The service is busy.", "S0001", dice.pick(List.of(40197, 40501, 40613, 49918, 10928, 10929)));
         }
-        if (sql.contains("INTO dbo.BusinessRequestFlowEventInbox") && dice.strikes(Mishap.INBOX_REJECTION, 0.1)) {
+        if (sql.contains(INTO_INBOX) && world.rowLock.blocks(subject)) {
+            throw world.sabotage.lockTimeout();
+        }
+        if (sql.contains(INTO_INBOX) && dice.strikes(Mishap.INBOX_REJECTION, 0.1)) {
             throw new SQLException("The INSERT statement conflicted with a CHECK constraint.", "23000", 547);
         }
     }

@@ -31,6 +31,7 @@ final class Network {
         boolean query = request.getUrl().getPath().endsWith("/query");
         node.step(query ? "query" : "upload", 3);
         try {
+            world.cutOff.connect(node);
             cutIf(Mishap.HTTP_LOST_BEFORE);
             Reply reply = query ? query(request) : upload(request);
             cutIf(Mishap.HTTP_LOST_AFTER);
@@ -45,7 +46,7 @@ final class Network {
         uploadsInARow = 0;
     }
 
-    private Reply upload(HttpRequest request) {
+    private Reply upload(HttpRequest request) throws IOException {
         node.noteUpload();
         // A shipment is made to take two calls, of which the second never gets through.
         int call = world.weather.breaksUploads() ? ++uploadsInARow : 0;
@@ -59,6 +60,9 @@ final class Network {
         Reply reply = world.azure.handle(request);
         if (reply.status() == 204) {
             world.weather.noteUpload();
+            if (world.plot == Plot.BROKEN_UPLOADS && call > 0) {
+                world.bill.charge(request);
+            }
         }
         return reply;
     }

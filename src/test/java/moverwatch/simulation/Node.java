@@ -140,7 +140,9 @@ final class Node implements Clock {
 
     private Connection borrow() throws SQLException {
         requireAlive();
-        network.rest();
+        if (!renewing) {
+            network.rest();
+        }
         Connection idle = world.idleConnections.poll();
         var link = new Link(idle != null ? idle : world.server.dataSource().getConnection(), this, world);
         links.add(link);

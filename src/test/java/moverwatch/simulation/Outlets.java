@@ -17,10 +17,12 @@ record Outlets(Handle sql) {
     /** An event, and the name of the rule that found it. */
     record Found(Mover mover, String rule) {}
 
+    /** The rows that the site's own statement has made. */
     List<Found> inbox() {
         return read("""
                 SELECT t.Name, i.PersonID, i.EventJsonData FROM dbo.BusinessRequestFlowEventInbox i
-                JOIN dbo.BusinessRequestFlowEventType t ON t.BusinessRequestFlowEventTypeID = i.BusinessRequestFlowEventTypeID""");
+                JOIN dbo.BusinessRequestFlowEventType t ON t.BusinessRequestFlowEventTypeID = i.BusinessRequestFlowEventTypeID
+                WHERE i.InitiatorPersonID = 0""");
     }
 
     List<Found> held() {

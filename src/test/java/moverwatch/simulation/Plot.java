@@ -1,6 +1,8 @@
 package moverwatch.simulation;
 
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a run is about. A case that the full mix of mishaps seldom gets to has runs of its own, with only its own mishap. */
 enum Plot {
@@ -9,17 +11,48 @@ enum Plot {
     PAGED,
     /** One rule sees a change to everyone late, and the brake would let through the part that the other matches. */
     LATE_RULE,
-    HOLE_IN_LOOKBACK;
+    HOLE_IN_LOOKBACK,
+    /** Two rules have the same wrong event type, so that they share rejected events until each is given its own. */
+    WRONG_TYPES,
+    /** Every upload of several records breaks off after a part that is billed. */
+    BROKEN_UPLOADS,
+    /** The replica that leads cannot reach Azure, and the other can. */
+    CUT_OFF,
+    /** The site's own rule or inbox statement goes missing after it has been used. */
+    FILE_GONE,
+    /** The application blocks one person's inbox row. */
+    LOCKED_ROW;
 
-    static Plot of(Dice dice) {
-        int percent = dice.below(100);
-        Plot plot = percent < 3 ? PAGED : percent < 8 ? LATE_RULE : percent < 13 ? HOLE_IN_LOOKBACK : ANYTHING;
+    /** By the seed alone, so that any hundred seeds in a row have each plot's share, whatever else is changed. */
+    static Plot of(long seed, Dice dice) {
+        int percent = Math.floorMod(seed * 37, 100);
+        Plot plot = Stream.of(values())
+                .flatMap(each -> Collections.nCopies(each.percent(), each).stream())
+                .skip(percent)
+                .findFirst()
+                .orElse(ANYTHING);
         switch (plot) {
             case LATE_RULE -> dice.only(Mishap.ONE_RULE_FALLS_BEHIND);
             case HOLE_IN_LOOKBACK -> dice.only(Mishap.QUERY_MISSES_A_SHIPMENT);
+            case WRONG_TYPES -> dice.only(Mishap.CRASH_IN_TRANSACTION, Mishap.LOST_AFTER_COMMIT, Mishap.FREEZE);
+            case BROKEN_UPLOADS, CUT_OFF -> dice.only();
+            case FILE_GONE -> dice.only(seed % 2 == 0 ? Mishap.RULE_FILE_GONE : Mishap.INBOX_FILE_GONE);
+            case LOCKED_ROW -> dice.only(Mishap.INBOX_ROW_LOCKED);
             case ANYTHING, PAGED -> {}
         }
         return plot;
+    }
+
+    /** Its share of all runs. The full mix has the rest. */
+    private int percent() {
+        return switch (this) {
+            case ANYTHING -> 0;
+            case LOCKED_ROW -> 1;
+            case WRONG_TYPES, BROKEN_UPLOADS, CUT_OFF -> 2;
+            case PAGED -> 3;
+            case FILE_GONE -> 4;
+            case LATE_RULE, HOLE_IN_LOOKBACK -> 5;
+        };
     }
 
     /** Those that are listed from the start, besides the built-in one. */
@@ -27,7 +60,8 @@ enum Plot {
         return switch (this) {
             case LATE_RULE -> List.of(SiteRule.TRANSFERS);
             case HOLE_IN_LOOKBACK -> List.of(SiteRule.RESTLESS);
-            case ANYTHING, PAGED -> List.of();
+            case WRONG_TYPES, FILE_GONE -> List.of(SiteRule.LEAVERS);
+            default -> List.of();
         };
     }
 
@@ -35,7 +69,7 @@ enum Plot {
         return switch (this) {
             case PAGED -> 100;
             case LATE_RULE -> 28;
-            case ANYTHING, HOLE_IN_LOOKBACK -> 3 + dice.below(5);
+            default -> 3 + dice.below(5);
         };
     }
 
@@ -44,11 +78,22 @@ enum Plot {
             case PAGED -> dice.chance(0.7) ? 60 : 1000;
             case LATE_RULE -> 18;
             case ANYTHING, HOLE_IN_LOOKBACK -> dice.chance(0.3) ? 4 : 1000;
+            default -> 1000;
         };
     }
 
-    /** Later on, the brake would hold any part of it for the events before it. */
+    /** Later on, the brake would hold any part of it for the events before it, and a plot's fault might be over. */
     boolean opensWithBulkMove() {
-        return this == PAGED || this == LATE_RULE;
+        return this != ANYTHING && this != HOLE_IN_LOOKBACK;
+    }
+
+    /** To lose one's department is both to move and to leave. */
+    boolean opensWithLeavers() {
+        return rules().contains(SiteRule.LEAVERS);
+    }
+
+    /** Whether it takes several cycles that get through, and so a long run and a workspace without faults. */
+    boolean needsFairWeather() {
+        return this != ANYTHING && this != PAGED && this != LATE_RULE;
     }
 }

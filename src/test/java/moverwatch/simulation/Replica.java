@@ -69,6 +69,7 @@ final class Replica {
 
     private Config readConfig() {
         node.noteCycle();
+        world.cutOff.cycleBegins(this);
         edition = world.editor.edition();
         world.statusCheck.cycleBegins(this, edition);
         return edition.config();

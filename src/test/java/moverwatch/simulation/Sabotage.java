@@ -6,10 +6,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.StreamSupport;
 import moverwatch.base.Clock;
+import moverwatch.config.BuiltIns;
 import moverwatch.sandbox.workspace.Reply;
 
 /** Takes one safeguard away from outside, by rewriting what passes the proxies. A rewrite that no longer fits throws. */
@@ -176,11 +178,78 @@ enum Sabotage {
         boolean waitsByWallClock() {
             return true;
         }
+    },
+
+    /** The daemon forgets that the site has a rule file of its own. */
+    NO_OWN_RULE_FILE {
+        @Override
+        String statement(String sql, Clock clock) {
+            return forgetting(BuiltIns.RULE, sql);
+        }
+    },
+
+    /** Likewise for the inbox statement. */
+    NO_OWN_INBOX_FILE {
+        @Override
+        String statement(String sql, Clock clock) {
+            return forgetting(BuiltIns.INBOX, sql);
+        }
+    },
+
+    /** An event is only that of the first rule that matched, and goes with it to another type. */
+    NO_SHARED_MATCHES {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.startsWith("INSERT INTO dbo.ChangeStreaming_SharedMatches")
+                    ? replace(sql, "WHERE e.EventType", "WHERE 1 = 0 AND e.EventType")
+                    : sql;
+        }
+    },
+
+    /** The inbox statement always seems to have made one row. */
+    NO_ROW_COUNT {
+        @Override
+        Object result(String sql, Object result) {
+            return sql.contains(Link.INTO_INBOX) && result instanceof int[] ? new int[] {1} : result;
+        }
+    },
+
+    /** A lock on one person's row looks like any other outage of the database. */
+    NO_LOCK_ISOLATION {
+        @Override
+        SQLException lockTimeout() {
+            return new SQLException("The query has timed out.", "HY008");
+        }
+    },
+
+    /** An upload that broke off is never counted. */
+    NO_UPLOAD_BACK_OFF {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("SET ToLsn = ") ? replace(sql, "Attempts = \\?", "Attempts = 0 * CAST(? AS int)") : sql;
+        }
+    },
+
+    /** The lease stays with a leader that offers it. */
+    NO_HAND_OVER {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("SET HeldBy = NULL") ? sql + " AND 1 = 0" : sql;
+        }
     };
 
     /** @param clock that of the process which sends it */
     String statement(String sql, Clock clock) {
         return sql;
+    }
+
+    /** What a call on a prepared statement returns. */
+    Object result(String sql, Object result) {
+        return result;
+    }
+
+    SQLException lockTimeout() {
+        return new SQLException("Lock request time out period exceeded.", "S0051", 1222);
     }
 
     /** What to do to our tables just before a statement. */
@@ -204,6 +273,10 @@ enum Sabotage {
 
     boolean waitsByWallClock() {
         return false;
+    }
+
+    private static String forgetting(String builtIn, String sql) {
+        return sql.startsWith("SELECT BuiltIn FROM") ? sql + " WHERE BuiltIn <> '" + builtIn + "'" : sql;
     }
 
     private static List<String> before(String sql, String table, String meddling) {

@@ -6,6 +6,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import moverwatch.sandbox.workspace.Fault;
 import org.junit.jupiter.api.AfterAll;
@@ -13,6 +14,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
@@ -83,5 +85,23 @@ class SimulationTest {
                 .toList();
 
         assertThat(simulation.anyShows(breach, seeds, sabotage)).isTrue();
+    }
+
+    /** Seeds that are a hundred apart have the same plot, so the next stands in where an edit has changed the dice. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(textBlock = """
+            NO_OWN_RULE_FILE,   DOUBLED,          6
+            NO_OWN_INBOX_FILE,  LOST,            33
+            NO_SHARED_MATCHES,  LOST,            22
+            NO_ROW_COUNT,       LOST,            22
+            NO_LOCK_ISOLATION,  NEVER_SETTLED,   79
+            NO_UPLOAD_BACK_OFF, OVERBILLED,      68
+            NO_HAND_OVER,       NOT_HANDED_OVER, 14
+            """)
+    void withoutASafeguardTheRunOfItsPlotTurnsRed(Sabotage sabotage, Breach breach, long firstSeed) {
+        assertThat(LongStream.iterate(firstSeed, seed -> seed <= RUNS, seed -> seed + 100)
+                        .anyMatch(seed ->
+                                simulation.run(seed, sabotage, line -> {}).has(breach)))
+                .isTrue();
     }
 }

@@ -103,6 +103,7 @@ final class StatusCheck {
                         Task.of(edition.rules().get(duty.rule())),
                         Task.of(Stage.DETECT),
                         new Task(Stage.DELIVER, duty.rule().outlet()),
+                        new Task(Stage.DELIVER, Draft.WRONG_TYPE),
                         Task.of(Stage.DELIVER))
                 .map(status.results()::get)
                 .anyMatch(entry -> entry != null && entry.status().cause() != null);

@@ -12,7 +12,7 @@ import moverwatch.sandbox.workspace.Faults;
 final class Weather {
     final Faults faults;
     private final Dice dice;
-    private final boolean lasting;
+    private boolean lasting;
     private Mishap spell;
 
     Weather(long seed, Dice dice) {
@@ -45,6 +45,13 @@ final class Weather {
                                     : "");
             dice.note("spell " + spell);
         }
+    }
+
+    /** Leaves no fault for the whole run, unless it is that uploads break off. */
+    void fix(boolean breaksUploads) {
+        clear();
+        lasting = true;
+        spell = breaksUploads ? Mishap.UPLOAD_BROKEN_OFF : null;
     }
 
     boolean breaksUploads() {

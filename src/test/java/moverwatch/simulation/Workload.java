@@ -20,6 +20,7 @@ final class Workload {
     private final TestClock clock;
     private final List<SiteTable> tables;
     private final Set<SiteTable> captured = EnumSet.noneOf(SiteTable.class);
+    private final Plot plot;
     private Ledger ledger = new Ledger();
     private boolean everyoneMovesNext;
     private int serial = 1000;
@@ -28,6 +29,7 @@ final class Workload {
         this.sql = sql;
         this.dice = dice;
         this.clock = clock;
+        this.plot = plot;
         everyoneMovesNext = plot.opensWithBulkMove();
         tables = contracts ? List.of(SiteTable.PERSON, SiteTable.CONTRACT) : List.of(SiteTable.PERSON);
         // SQL Server records an update of a uniquely indexed column as a delete and an insert.
@@ -69,7 +71,7 @@ final class Workload {
         sql.begin();
         if (everyoneMovesNext) {
             everyoneMovesNext = false;
-            move(next, SiteTable.PERSON, 1000, serial, department());
+            move(next, SiteTable.PERSON, 1000, serial, plot.opensWithLeavers() ? null : department());
         }
         for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
             write(next, dice.pick(tables));

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
@@ -49,6 +50,9 @@ final class World implements AutoCloseable {
     final Outlets outlets;
     final StatusCheck statusCheck = new StatusCheck(this);
     final Duties duties = new Duties();
+    final RowLock rowLock = new RowLock(this);
+    final Bill bill = new Bill(this);
+    final CutOff cutOff;
     private final Duration lookback;
     private final double replayRate;
     private final int length;
@@ -70,10 +74,14 @@ final class World implements AutoCloseable {
         sql = Jdbi.open(server.dataSource());
         database = new Database(server.dataSource());
         operator = new Operator(this);
-        plot = Plot.of(dice);
+        plot = Plot.of(seed, dice);
         if (plot == Plot.PAGED) {
             weather.faults.resultLimits(90, 64_000_000);
         }
+        if (plot.needsFairWeather()) {
+            weather.fix(plot == Plot.BROKEN_UPLOADS);
+        }
+        cutOff = new CutOff(replicas.get(0), replicas.get(1), this);
         boolean contracts = dice.chance(0.6);
         workload = new Workload(sql, dice, clock, plot, contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));
@@ -82,7 +90,7 @@ final class World implements AutoCloseable {
             database.use(handle -> SandboxSql.run(
                     handle.getConnection(), "EXEC sys.sp_cdc_enable_table dbo, Contract, @role_name = NULL"));
         }
-        length = dice.pick(STEPS_WITH_FAULTS);
+        length = plot.needsFairWeather() ? Collections.max(STEPS_WITH_FAULTS) : dice.pick(STEPS_WITH_FAULTS);
         replayRate = dice.chance(0.5) ? 0.003 : 0;
         outlets = new Outlets(sql);
         var draft = new Draft(dice, sabotage, plot);
@@ -92,8 +100,8 @@ final class World implements AutoCloseable {
 
     void suffer() {
         while (steps < length) {
-            Replica replica = dice.pick(replicas);
-            looping = dice.chance(0.25) ? replica : null;
+            Replica replica = cutOff.isOn() ? cutOff.leader : dice.pick(replicas);
+            looping = cutOff.isOn() || dice.chance(0.25) ? replica : null;
             if (looping != null) {
                 replica.loop();
             } else {
@@ -118,6 +126,7 @@ final class World implements AutoCloseable {
             if (cycle >= mendedFrom) {
                 editor.finish();
                 operator.finish();
+                rowLock.endIfNobodyElseWaits();
             }
             report = replica.cycle();
             if (report.stream()
@@ -165,6 +174,7 @@ final class World implements AutoCloseable {
             return;
         }
         goOn();
+        cutOff.between(node);
         if (dice.strikes(Mishap.CLEAN_STOP, 0.002)) {
             node.daemonClock.stop();
         }
