@@ -126,6 +126,19 @@ class CheckTest {
     }
 
     @Test
+    void anEventThatWasSetAsideShowsHereAndInStatus(@TempDir Path dir) throws IOException {
+        Path rule = Files.writeString(dir.resolve("r.kql"), "Changes | project ChangeId, Subject = ''");
+        terminal.configure(Job.PERSON + ", \"rules\": [{\"name\": \"r\", \"query\": \"" + rule + "\"}]");
+        terminal.cycle();
+        terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
+        terminal.sandbox.database().capture();
+        terminal.attempt("run", "--once");
+
+        assertThat(terminal.run("check")).contains("1 event failed").doesNotContain("All is ready");
+        assertThat(terminal.run("status")).contains("1 event failed");
+    }
+
+    @Test
     void aWrongPasswordDoesNotHideAWrongClientSecretAndNeitherIsShown() throws IOException {
         terminal.variables.put("MOVERWATCH_SQL_PASSWORD", "not-the-password");
         terminal.variables.put("AZURE_CLIENT_SECRET", "not-the-secret");

@@ -147,6 +147,24 @@ class DeliveryContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    void anInitiatorThatIsMissingOrThereTwiceRaisesNothingUntilItIsMended() throws Exception {
+        add(IntStream.of(2));
+        for (int initiators : List.of(0, 2)) {
+            job.write("inbox.sql", STATEMENT.replace("i.Login = :initiator", "i.PersonID BETWEEN 1 AND " + initiators));
+
+            assertThat(job.cycle().errors())
+                    .singleElement()
+                    .extracting(Problem::getMessage)
+                    .asString()
+                    .contains("affected " + initiators + " rows");
+            assertThat(job.inbox()).isEmpty();
+            assertThat(counts()).isEqualTo(Map.of(EventState.FAILED, 1L));
+        }
+
+        assertThat(job.write("inbox.sql", STATEMENT).run().inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
     void manyBadEventsStarveNoGoodOne() throws Exception {
         job.sql("ALTER TABLE " + INBOX + " ADD CONSTRAINT Few CHECK (PersonID = 30 OR PersonID > 40)");
         add(IntStream.rangeClosed(1, 42));
