@@ -69,8 +69,17 @@ final class Matches {
                 shown(oldValues),
                 shown(newValues),
                 tooLarge ? "{}" : text,
-                Change.isUnexplained(changeId) || row.columns().contains(UnknownColumns.COLUMN),
+                heldFor(row),
                 flaw(subject, tooLarge || row.columns().contains(CUT)));
+    }
+
+    private static @Nullable String heldFor(Row row) {
+        if (row.columns().contains(UnknownColumns.COLUMN)) {
+            return "The rule could not judge this change, because a column that it reads has no known value.";
+        }
+        return Change.isUnexplained(row.text("ChangeId"))
+                ? "A comparison found this change, and no gap in CDC explains it."
+                : null;
     }
 
     private static @Nullable String flaw(String subject, boolean tooLarge) {

@@ -17,8 +17,12 @@ import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 
-/** Stores one rule's matches as events, inside the caller's transaction. */
-record MatchWriter(Handle handle, RuleConfig rule, Instant now) {
+/**
+ * Stores one rule's matches as events, inside the caller's transaction.
+ *
+ * @param heldFor why those for the inbox are stored as held, or empty if they are pending
+ */
+record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) {
     /** A statement costs the server more than a row does. */
     private static final int ROWS_PER_STATEMENT = 25;
 
@@ -59,29 +63,34 @@ record MatchWriter(Handle handle, RuleConfig rule, Instant now) {
                         match -> Objects.requireNonNullElse(match.flaw(), ""), TreeMap::new, Collectors.toList()));
         int added = 0;
         for (Map.Entry<String, List<Match>> alike : byFlaw.entrySet()) {
-            for (boolean held : List.of(false, true)) {
-                added += store(
-                        alike.getValue().stream()
-                                .filter(match -> match.held() == held)
-                                .toList(),
-                        alike.getKey(),
-                        held);
+            Map<String, List<Match>> byHold = alike.getValue().stream()
+                    .collect(Collectors.groupingBy(
+                            match -> Objects.requireNonNullElse(match.heldFor(), heldFor),
+                            TreeMap::new,
+                            Collectors.toList()));
+            for (Map.Entry<String, List<Match>> same : byHold.entrySet()) {
+                added += store(same.getValue(), alike.getKey(), same.getKey());
             }
         }
         return added;
     }
 
     /** A match with a flaw is failed with no time for a retry. Like a shadow's, its key is its rule's alone. */
-    private int store(List<Match> matches, String flaw, boolean held) throws SQLException {
+    private int store(List<Match> matches, String flaw, String hold) throws SQLException {
         boolean forInbox = !rule.shadow() && flaw.isEmpty();
         String keyRule = forInbox ? "" : rule.name();
-        EventState state = forInbox
-                ? (held ? EventState.HELD : EventState.PENDING)
-                : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
+        EventState waiting = hold.isEmpty() ? EventState.PENDING : EventState.HELD;
+        EventState state = forInbox ? waiting : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
         int added = run(
                 new Template(
                         INSERT,
-                        List.of(rule.eventType(), keyRule, rule.name(), state.toString(), Database.utc(now), flaw),
+                        List.of(
+                                rule.eventType(),
+                                keyRule,
+                                rule.name(),
+                                state.toString(),
+                                Database.utc(now),
+                                forInbox ? hold : flaw),
                         List.of(rule.eventType(), keyRule)),
                 matches);
         if (forInbox && added < matches.size()) {

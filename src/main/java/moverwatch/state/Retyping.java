@@ -75,7 +75,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
             return;
         }
         members.remove(leaving);
-        new MatchWriter(handle, rule, now)
+        new MatchWriter(handle, rule, "", now)
                 .store(List.of(new Match(
                         leaving.subject(),
                         leaving.changeId(),
@@ -84,7 +84,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
                         leaving.oldValue(),
                         leaving.newValue(),
                         leaving.eventJson(),
-                        false,
+                        null,
                         null)));
         if (members.isEmpty()) {
             handle.execute("DELETE FROM dbo.ChangeStreaming_Events WHERE EventId = ?", eventId);

@@ -55,7 +55,7 @@ class DeliveryContractTest extends OnSite {
 
     private void add(IntStream people) {
         List<Match> matches = people.mapToObj(id ->
-                        new Match("" + id, "c" + (10_000 + id), Lsn.ZERO, Instant.EPOCH, "", "", "{}", false, null))
+                        new Match("" + id, "c" + (10_000 + id), Lsn.ZERO, Instant.EPOCH, "", "", "{}", null, null))
                 .toList();
         new Events(target.database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now());
     }
@@ -147,6 +147,24 @@ class DeliveryContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    void anInitiatorThatIsMissingOrThereTwiceRaisesNothingUntilItIsMended() throws Exception {
+        add(IntStream.of(2));
+        for (int initiators : List.of(0, 2)) {
+            job.write("inbox.sql", STATEMENT.replace("i.Login = :initiator", "i.PersonID BETWEEN 1 AND " + initiators));
+
+            assertThat(job.cycle().errors())
+                    .singleElement()
+                    .extracting(Problem::getMessage)
+                    .asString()
+                    .contains("affected " + initiators + " rows");
+            assertThat(job.inbox()).isEmpty();
+            assertThat(counts()).isEqualTo(Map.of(EventState.FAILED, 1L));
+        }
+
+        assertThat(job.write("inbox.sql", STATEMENT).run().inbox()).containsExactly(2);
+    }
+
+    @OnEveryTarget
     void manyBadEventsStarveNoGoodOne() throws Exception {
         job.sql("ALTER TABLE " + INBOX + " ADD CONSTRAINT Few CHECK (PersonID = 30 OR PersonID > 40)");
         add(IntStream.rangeClosed(1, 42));
@@ -180,7 +198,7 @@ class DeliveryContractTest extends OnSite {
         statements.clear();
         List<Match> matches = IntStream.range(0, 5)
                 .mapToObj(id ->
-                        new Match("" + id, "c", Lsn.ZERO, Instant.EPOCH, "", "", "x".repeat(1_500_000), false, null))
+                        new Match("" + id, "c", Lsn.ZERO, Instant.EPOCH, "", "", "x".repeat(1_500_000), null, null))
                 .toList();
         new Events(job.wiring().database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now());
         assertThat(sent("INSERT INTO dbo.ChangeStreaming_Events")).isEqualTo(3);

@@ -12,7 +12,7 @@ import moverwatch.sandbox.workspace.Faults;
 final class Weather {
     final Faults faults;
     private final Dice dice;
-    private final boolean lasting;
+    private boolean lasting;
     private Mishap spell;
 
     Weather(long seed, Dice dice) {
@@ -49,6 +49,13 @@ final class Weather {
     void swallowUploads() {
         spell = Mishap.SWALLOWED_UPLOAD;
         faults.swallowAll(true);
+    }
+
+    /** Leaves no fault for the whole run, unless it is that uploads break off. */
+    void fix(boolean breaksUploads) {
+        clear();
+        lasting = true;
+        spell = breaksUploads ? Mishap.UPLOAD_BROKEN_OFF : null;
     }
 
     boolean breaksUploads() {

@@ -28,6 +28,7 @@ final class Workload {
     private final Set<SiteTable> captured = EnumSet.noneOf(SiteTable.class);
     private final Supplier<Lsn> logEnd;
     private final Map<Instant, Lsn> commits = new HashMap<>();
+    private final Plot plot;
     private Ledger ledger = new Ledger();
     private boolean everyoneMovesNext;
     private int serial = 1000;
@@ -37,6 +38,7 @@ final class Workload {
         this.sql = sql;
         this.dice = dice;
         this.clock = clock;
+        this.plot = plot;
         everyoneMovesNext = plot.opensWithBulkMove();
         tables = contracts ? List.of(SiteTable.PERSON, SiteTable.CONTRACT) : List.of(SiteTable.PERSON);
         // SQL Server records an update of a uniquely indexed column as a delete and an insert.
@@ -82,7 +84,7 @@ final class Workload {
         transaction(next -> {
             if (everyoneMovesNext) {
                 everyoneMovesNext = false;
-                move(next, SiteTable.PERSON, 1000, serial, department());
+                move(next, SiteTable.PERSON, 1000, serial, plot.opensWithLeavers() ? null : department());
             }
             for (int statements = dice.chance(0.6) ? 1 : 2 + dice.below(4); statements > 0; statements--) {
                 write(next, dice.pick(tables));
@@ -92,7 +94,12 @@ final class Workload {
 
     void changeACase() {
         int row = dice.pick(ledger.rows(SiteTable.PERSON));
-        transaction(next -> move(next, SiteTable.PERSON, row, row, next.departmentOf(SiteTable.PERSON, row).toUpperCase(Locale.ROOT)));
+        transaction(next -> move(
+                next,
+                SiteTable.PERSON,
+                row,
+                row,
+                next.departmentOf(SiteTable.PERSON, row).toUpperCase(Locale.ROOT)));
     }
 
     private void transaction(Consumer<Ledger> statements) {
