@@ -38,6 +38,8 @@ record Pruning(
 
     private static final Duration SHIPMENTS_KEPT = Duration.ofDays(1);
 
+    /** The shortest retention of a workspace. What that has let go must not be sent, and billed, again and again. */
+    private static final Duration BODIES_KEPT = Duration.ofDays(4);
     /** Longer than it takes to write any set. */
     private static final Duration UNNAMED_SETS_KEPT = Duration.ofHours(12);
 
@@ -51,6 +53,7 @@ record Pruning(
             positions = progress.positions();
         }
         shipments.prune(lookedBackTo(positions).minus(SHIPMENTS_KEPT), clock);
+        shipments.dropBodies(clock.now().minus(BODIES_KEPT));
         // A table that has left the config keeps its copy for as long as a rule can return to it.
         for (TrackedTable table : survey.tracked()) {
             if (survey.baselines().containsKey(table.id())

@@ -156,6 +156,15 @@ public final class Shipments implements ShipmentLog {
         } while (deleted == PRUNED_AT_ONCE);
     }
 
+    /** Lets go of the stored changes of those that are kept only for a lookback. */
+    public void dropBodies(Instant sentBefore) {
+        database.use(handle -> handle.execute("""
+                UPDATE dbo.ChangeStreaming_Shipments SET BodyId = NULL, Revision = Revision + 1
+                WHERE BodyId IS NOT NULL AND State = 'confirmed' AND SentAt < ? AND NOT EXISTS (
+                    SELECT 1 FROM dbo.ChangeStreaming_Progress p
+                    WHERE p.TableId = ChangeStreaming_Shipments.TableId AND p.ProgressLsn < ChangeStreaming_Shipments.ToLsn)""", sentBefore));
+    }
+
     static Shipment save(Handle handle, Shipment shipment) {
         Conflicts.requireOne(handle.createUpdate(UPDATE).bindMethods(shipment).execute(), "shipment " + shipment.id());
         return shipment.saved();
