@@ -117,6 +117,11 @@ final class Dba {
 
     /** The sandbox cannot go back in time, so this is a restore of the present moment. */
     private void restore() {
+        // A listed table may be about to be started by a look at the database from before the restore.
+        if (!world.editor.edition().tables().stream()
+                .allMatch(table -> table == SiteTable.MISTYPED || world.operator.seesBaseline(table))) {
+            return;
+        }
         if (dice.strikes(Mishap.RESTORE_WITH_CDC, 0.3)) {
             world.server.controls().newRecoveryFork();
         } else if (dice.strikes(Mishap.RESTORE_WITHOUT_CDC, 0.3)) {

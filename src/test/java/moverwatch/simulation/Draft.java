@@ -47,7 +47,7 @@ final class Draft {
         lookback = dice.chance(0.3) ? Duration.ofSeconds(4) : Duration.ofHours(1);
         unusedLookback = Duration.ofHours(dice.chance(0.25) ? 1 : 0);
         movesReadsAll = plot != Plot.LATE_RULE && dice.chance(0.3);
-        reconcileEvery = dice.chance(0.2) ? Duration.ofSeconds(5) : Duration.ofDays(1);
+        reconcileEvery = plot == Plot.SLOW_CAPTURE || dice.chance(0.2) ? Duration.ofSeconds(3) : Duration.ofDays(1);
         brake = plot.brake(dice);
         rules.addAll(plot.rules());
         resendAfter = plot == Plot.BROKEN_UPLOADS ? Bill.RESEND_AFTER : Duration.ofSeconds(2);

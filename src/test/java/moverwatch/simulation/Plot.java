@@ -25,7 +25,13 @@ enum Plot {
     /** The full mix, with gaps far more often. */
     GAPS,
     /** Likewise, with restores. One ends the lookback, and what a rule that has left could return to, so it has neither. */
-    RESTORE;
+    RESTORE,
+    /** The capture job is always behind, and the tables are compared often. */
+    SLOW_CAPTURE,
+    /** The replicas freeze often, and nothing else goes wrong. */
+    FREEZES,
+    /** The workspace swallows every upload, for long enough to set off the alarm. */
+    SWALLOWING;
 
     /** By the seed alone, so that any hundred seeds in a row have each plot's share, whatever else is changed. */
     static Plot of(long seed, Dice dice) {
@@ -39,7 +45,9 @@ enum Plot {
             case LATE_RULE -> dice.only(Mishap.ONE_RULE_FALLS_BEHIND);
             case HOLE_IN_LOOKBACK -> dice.only(Mishap.QUERY_MISSES_A_SHIPMENT);
             case WRONG_TYPES -> dice.only(Mishap.CRASH_IN_TRANSACTION, Mishap.LOST_AFTER_COMMIT, Mishap.FREEZE);
-            case BROKEN_UPLOADS, CUT_OFF -> dice.only();
+            case BROKEN_UPLOADS, CUT_OFF, SWALLOWING -> dice.only();
+            case SLOW_CAPTURE -> dice.only(Mishap.RECONCILE, Mishap.CLEANUP_PAST_CHECKPOINT);
+            case FREEZES -> dice.only(Mishap.FREEZE);
             case FILE_GONE -> dice.only(seed % 2 == 0 ? Mishap.RULE_FILE_GONE : Mishap.INBOX_FILE_GONE);
             case LOCKED_ROW -> dice.only(Mishap.INBOX_ROW_LOCKED);
             case RESTORE -> dice.without(Mishap.RULE_REMOVED, Mishap.TABLE_REMOVED);
@@ -52,13 +60,13 @@ enum Plot {
     private int percent() {
         return switch (this) {
             case ANYTHING -> 0;
-            case LOCKED_ROW -> 1;
+            case LOCKED_ROW, SLOW_CAPTURE, FREEZES, SWALLOWING -> 1;
             case WRONG_TYPES, BROKEN_UPLOADS, CUT_OFF -> 2;
             case PAGED -> 3;
             case FILE_GONE -> 4;
             case LATE_RULE, HOLE_IN_LOOKBACK -> 5;
-            case RESTORE -> 13;
-            case GAPS -> 32;
+            case RESTORE -> 12;
+            case GAPS -> 28;
         };
     }
 

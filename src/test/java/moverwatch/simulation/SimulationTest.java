@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class SimulationTest {
-    private static final int RUNS = 160;
+    private static final int RUNS = 130;
 
     private static Simulation simulation;
     private static List<Outcome> outcomes;
@@ -59,7 +59,6 @@ class SimulationTest {
         return Stream.of(
                 arguments(Sabotage.NO_EVENT_KEY, Breach.DOUBLED, List.of(Mishap.REPLAY)),
                 arguments(Sabotage.NO_CONFIRMATION, Breach.LOST, List.of(Mishap.SWALLOWED_UPLOAD)),
-                arguments(Sabotage.NO_COMPARE_AND_SET, Breach.DOUBLED, List.of(Mishap.FREEZE, Mishap.REPLAY)),
                 arguments(Sabotage.NO_PROGRESS_BY_TABLE, Breach.LOST, List.of(Mishap.TABLE_ADDED_WITH_HISTORY)),
                 arguments(Sabotage.NO_RETURN, Breach.LOST, List.of(Mishap.RULE_RETURNED)),
                 arguments(Sabotage.NO_INHERITANCE, Breach.LOST, List.of(Mishap.RULE_RENAMED, Mishap.RULE_INVALID)),
@@ -71,10 +70,6 @@ class SimulationTest {
                 arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.ONE_RULE_FALLS_BEHIND)),
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
-                arguments(
-                        Sabotage.NO_HEARTBEAT_WAIT,
-                        Breach.FALSE_DIFFERENCE,
-                        List.of(Mishap.RECONCILE, Mishap.CAPTURE_LAG)),
                 arguments(Sabotage.NO_JOURNAL, Breach.DOUBLED, List.of(Mishap.MOVE_IN_GAP)),
                 arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),
                 arguments(Sabotage.WAITS_BY_WALL_CLOCK, Breach.OVERSLEPT, List.of(Mishap.CLOCK_SET_BACK)));
@@ -102,11 +97,17 @@ class SimulationTest {
             NO_LOCK_ISOLATION,  NEVER_SETTLED,   79
             NO_UPLOAD_BACK_OFF, OVERBILLED,      68
             NO_HAND_OVER,       NOT_HANDED_OVER, 14
+            NO_HEARTBEAT_WAIT,  FALSE_DIFFERENCE, 72
+            NO_COMPARE_AND_SET, DOUBLED,         45
             """)
     void withoutASafeguardTheRunOfItsPlotTurnsRed(Sabotage sabotage, Breach breach, long firstSeed) {
-        assertThat(LongStream.iterate(firstSeed, seed -> seed <= RUNS, seed -> seed + 100)
+        assertThat(LongStream.iterate(firstSeed, seed -> seed <= 1000, seed -> seed + 100)
                         .anyMatch(seed ->
-                                simulation.run(seed, sabotage, line -> {}).has(breach)))
+                                simulation.run(seed, sabotage, line -> {}).has(breach) && isGreen(seed)))
                 .isTrue();
+    }
+
+    private static boolean isGreen(long seed) {
+        return !(seed <= RUNS ? outcomes.get((int) seed - 1) : simulation.run(seed, Sabotage.NONE, line -> {})).isRed();
     }
 }

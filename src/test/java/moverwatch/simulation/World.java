@@ -117,8 +117,11 @@ final class World implements AutoCloseable {
             // The first baselines would use up the steps that the plot needs.
             dice.calmly(dice.pick(replicas)::cycle);
         }
-        if (plot.isAboutGaps() && dice.chance(0.25)) {
+        if (plot == Plot.SWALLOWING || (plot.isAboutGaps() && dice.chance(0.25))) {
             weather.swallowUploads();
+        }
+        if (plot == Plot.SLOW_CAPTURE) {
+            lagCapture(Duration.ofSeconds(1));
         }
         while (steps < length) {
             Replica replica = cutOff.isOn() ? cutOff.leader : dice.pick(replicas);
@@ -205,7 +208,7 @@ final class World implements AutoCloseable {
         }
         Optional<Replica> other =
                 replicas.stream().filter(replica -> !replica.isBusy()).findFirst();
-        if (other.isPresent() && dice.strikes(Mishap.FREEZE, (errands.isRunning() ? 0.01 : 0.003) * danger)) {
+        if (other.isPresent() && dice.strikes(Mishap.FREEZE, freezeRate() * danger)) {
             clock.advance(dice.upTo(Duration.ofSeconds(8)));
             for (int cycles = 1 + dice.below(2); cycles > 0; cycles--) {
                 other.get().cycle();
@@ -214,6 +217,10 @@ final class World implements AutoCloseable {
         if (!replaying && dice.chance(replayRate)) {
             replay();
         }
+    }
+
+    private double freezeRate() {
+        return errands.isRunning() || plot == Plot.FREEZES ? 0.01 : 0.003;
     }
 
     private void goOn() {
@@ -239,7 +246,7 @@ final class World implements AutoCloseable {
         if (dice.chance(0.008)) {
             weather.change();
         }
-        if (dice.chance(0.01)) {
+        if (plot != Plot.SLOW_CAPTURE && dice.chance(0.01)) {
             lagCapture(dice.strikes(Mishap.CAPTURE_LAG, 0.3) ? dice.upTo(Duration.ofSeconds(8)) : Duration.ZERO);
         }
         if (dice.chance(0.008)) {
