@@ -91,7 +91,7 @@ final class StatusCheck {
         if (!edition.has(duty)) {
             // One that has never left is newer than the cycle.
             return !world.duties.hasLeft(duty)
-                    || status.problem().isPresent()
+                    || status.figures().isEmpty()
                     || parked(status)
                             .anyMatch(row ->
                                     row.table().equals(table) && duty.rule().hadName(row.rule()));
