@@ -108,7 +108,9 @@ final class Editor {
     private void edit(SiteTable table, boolean takenUp) {
         if (draft.tables.contains(table)) {
             boolean moversRemain = draft.tables.stream().anyMatch(other -> other != table && other.hasMovers());
-            if (takenUp && moversRemain && dice.strikes(Mishap.TABLE_REMOVED, 0.12)) {
+            // One that no rule reads would lose its baseline, and a gap would then need an operator.
+            boolean read = edition.duties().stream().anyMatch(duty -> duty.table() == table);
+            if (takenUp && moversRemain && read && dice.strikes(Mishap.TABLE_REMOVED, 0.12)) {
                 draft.tables.remove(table);
                 goneTables.add(table);
             }
