@@ -83,9 +83,11 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
                 if (image != null) {
                     next.add(
                             key,
-                            image.columns().equals(columns) ? image.bytes() : versions.encoded(projections
-                                    .computeIfAbsent(image.columns(), of -> of.into(columns))
-                                    .apply(image.values())));
+                            image.columns().equals(columns)
+                                    ? image.bytes()
+                                    : versions.encoded(projections
+                                            .computeIfAbsent(image.columns(), of -> of.into(columns))
+                                            .apply(image.values())));
                     rows.incrementAndGet();
                 }
             }));

@@ -32,6 +32,7 @@ public final class Account {
     private final ResultLog log = new ResultLog();
     private final Map<Task, StageResult> results = new LinkedHashMap<>();
     private final Map<Task, Retry> retries = new HashMap<>();
+    private int round;
 
     public Account(Clock clock) {
         this.clock = clock;
@@ -107,9 +108,14 @@ public final class Account {
         return List.copyOf(results.values());
     }
 
+    /** For new work in the background, whose end must not wait for a poll that earlier work has made rare. */
+    void pollSoon() {
+        round = 1;
+    }
+
     /** Repeats a round until it has no more to do and no task is left to retry, or until the deadline. */
     public void runRounds(Deadline deadline, BooleanSupplier hasMoreToDo) {
-        for (int round = 1; ; round++) {
+        for (round = 1; ; round++) {
             List<Duration> waits = new ArrayList<>();
             if (hasMoreToDo.getAsBoolean()) {
                 waits.add(Backoff.POLLING.after(round, clock));

@@ -151,6 +151,9 @@ final class TableWork {
                 }
             }
         }
+        if (!ended.isEmpty() && background.isBusy()) {
+            account.pollSoon();
+        }
         return background.isBusy();
     }
 
