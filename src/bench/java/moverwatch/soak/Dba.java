@@ -12,7 +12,7 @@ import moverwatch.sandbox.db.SandboxSql;
 /** Makes gaps between one write and the next, whether or not the last has been bridged, and notes where they end. */
 final class Dba {
     private static final String GAP = "gap";
-    private static final int WRITES_PER_GAP = 120;
+    private static final int WRITES_PER_GAP = 200;
 
     private final Database database;
     private final boolean sandbox;

@@ -46,12 +46,12 @@ record Launcher(Path dir) {
         return false;
     }
 
-    void configure(String interval, String reconcileEvery) throws IOException {
+    void configure(String interval) throws IOException {
         Files.writeString(dir.resolve("config.json"), """
                 {"tables": [{"name": "dbo.Person", "columns": ["Department"]}],
-                 "interval": "%s", "lease": "1s", "resendAfter": "2s", "reconcileEvery": "%s",
+                 "interval": "%s", "lease": "1s", "resendAfter": "2s", "reconcileEvery": "1s",
                  "brake": {"maxEventsPerHour": 1000000}}
-                """.formatted(interval, reconcileEvery));
+                """.formatted(interval));
     }
 
     static void signal(Process process, String signal) throws IOException, InterruptedException {

@@ -74,7 +74,7 @@ public final class Soak {
         try (HikariDataSource pool = ConnectionPool.open(new Environment(environment).sql(), () -> "")) {
             var database = new Database(pool);
             var writer = new Writer(database, history);
-            launcher.configure("1m", "0s");
+            launcher.configure("1m");
             if (!launcher.drain("archive", environment)) {
                 throw new IllegalStateException("The first cycle failed. See archive.log.");
             }
@@ -84,12 +84,12 @@ public final class Soak {
 
             Instant started = Instant.now();
             var score = new Score(kills, limit);
-            launcher.configure("1s", "5s");
+            launcher.configure("1s");
             torment(database, writer, new Dba(database, sandbox, history, score), score);
             long seconds = Duration.between(started, Instant.now()).toSeconds();
             int raisedUnderFaults = writer.inbox().size();
 
-            launcher.configure("1m", "0s");
+            launcher.configure("1m");
             boolean drained = drain(writer);
             System.out.println(
                     score + "\n" + seconds + " s of faults, during which " + raisedUnderFaults + " movers were raised");
