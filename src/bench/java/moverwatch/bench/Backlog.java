@@ -238,9 +238,9 @@ final class Backlog {
 
     /** Makes the whole backlog appear at once. Returns the number of commits. */
     int publish() throws SQLException {
-        site.execute(
-                "INSERT INTO cdc.lsn_time_mapping SELECT [__$start_lsn], GETDATE(), GETDATE(), 0x01, [__$start_lsn] FROM "
-                        + changeTable() + " WHERE [__$command_id] = 1 AND [__$operation] IN (1, 3)");
+        site.execute("INSERT INTO cdc.lsn_time_mapping SELECT [__$start_lsn], GETDATE(), GETDATE(), 0x01"
+                + (site.speaksTsql() ? ", [__$start_lsn]" : "") + " FROM " + changeTable()
+                + " WHERE [__$command_id] = 1 AND [__$operation] IN (1, 3)");
         site.refreshStatistics("cdc.lsn_time_mapping");
         return shape.transactions();
     }

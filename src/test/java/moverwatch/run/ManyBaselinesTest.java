@@ -31,6 +31,7 @@ class ManyBaselinesTest extends OnSandbox {
         });
 
         assertThat(replica.daemon().runOnce().remaining()).isEmpty();
-        assertThat(count("dbo.ChangeStreaming_Baselines WHERE SetId IS NOT NULL")).isEqualTo(TABLES + 1);
+        assertThat(count("dbo.ChangeStreaming_Baselines WHERE SetId IS NOT NULL"))
+                .isEqualTo(TABLES + 1);
     }
 }
