@@ -14,7 +14,9 @@ import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
+import moverwatch.base.Text;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.SourceTable;
@@ -51,6 +53,12 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
         SetWriter next = bodies.create(Columns.of(captured));
         SetWriter differences = bodies.create(Columns.of(captured, name -> !baseline.covers(name)));
         Comparison found = run(plan, baseline, asOf, operation, next::add, differences::add);
+        if (found.emptied > 0) {
+            Log.warn(
+                    Code.COLUMN_DROPPED,
+                    "A column of " + plan.name() + " was dropped and added again, and has lost " + Text.count(found.emptied, "value")
+                            + ". What fills them later counts as a first value, so find out by other means whether that moves anyone.");
+        }
         boolean differed = found.inserted + found.updated + found.deleted > 0;
         return new Found(
                 next.finish(),

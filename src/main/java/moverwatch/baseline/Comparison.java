@@ -23,6 +23,7 @@ import moverwatch.change.Change;
 import moverwatch.change.Encoder;
 import moverwatch.change.Lsn;
 import moverwatch.state.Baseline;
+import org.h2.table.Column;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what differs between a baseline and the table, and hands over the table's rows for the next baseline. */
@@ -43,6 +44,8 @@ final class Comparison {
     long inserted;
     long updated;
     long deleted;
+    /** Values that a column lost when it was dropped and added again. */
+    long emptied;
 
     /**
      * Nothing differs from a baseline that has yet to be taken.
@@ -133,6 +136,9 @@ final class Comparison {
                     // CDC has no old value of a text column that changed later, so the baseline's must do.
                     after.set(i, then == null ? Change.UNAVAILABLE : before.get(i));
                     shownAfter.set(i, Change.UNAVAILABLE.equals(after.get(i)) ? null : after.get(i));
+                }
+                if (then != null && then.id() != columns.list().get(i).id() && before.get(i) != null && after.get(i) == null) {
+                    emptied++;
                 }
                 if (then == null || !differs(then, before.get(i), columns.list().get(i), after.get(i))) {
                     before.set(i, shownAfter.get(i));

@@ -7,6 +7,7 @@ import moverwatch.base.Backoff;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Deadline;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.cdc.CaptureInstance;
@@ -24,6 +25,8 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
 
     /** As many as outlast the five seconds between two scans of a capture job. */
     private static final int TRIES_PER_BEAT = 8;
+
+    private static final Duration LOGGED_EVERY = Duration.ofSeconds(30);
 
     /** Returns an LSN after all that was committed before the call, once the capture job has got there. */
     public Lsn await(Duration patience) {
@@ -47,10 +50,15 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
         long beat = random.nextLong();
         installation.beat(beat);
         Deadline deadline = Deadline.after(patience, clock);
+        Deadline nextLine = Deadline.after(LOGGED_EVERY, clock);
         for (int tries = 1; ; tries++) {
             Optional<Lsn> captured = cdc.findBeat(instance, beat);
             if (captured.isPresent() || deadline.hasPassed()) {
                 return captured;
+            }
+            if (nextLine.hasPassed()) {
+                Log.warn(Code.LONG_WAIT, "Still waiting for CDC's capture job to get to our heartbeat, for up to " + Text.duration(deadline.left()) + " more.");
+                nextLine = Deadline.after(LOGGED_EVERY, clock);
             }
             if (tries % TRIES_PER_BEAT == 0) {
                 // Cleanup may have taken it, or its instance may have been made anew. CDC captures only a value that
@@ -62,16 +70,20 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
         }
     }
 
+    /** Fails unless CDC captures it, or this login can see to that. */
+    public static void requireUsable(CapturePlan plan, ServerFacts server) {
+        if (plan.best().isEmpty() && !server.canManage()) {
+            throw new Problem(
+                    Code.SQL_PERMISSION_MISSING,
+                    "CDC does not capture our heartbeat table, and enabling it takes db_owner. Have a DBA run: " + SetupScript.enable(TABLE));
+        }
+    }
+
     private CapturePlan captured(ServerFacts server) {
         CapturePlan plan = cdc.plan(TABLE);
         if (plan.best().isEmpty()) {
             installation.requireNoMaintenance();
-            if (!server.canManage()) {
-                throw new Problem(
-                        Code.SQL_PERMISSION_MISSING,
-                        "CDC does not capture our heartbeat table, and enabling it takes db_owner. Have a DBA run: "
-                                + SetupScript.enable(TABLE));
-            }
+            requireUsable(plan, server);
             cdc.enable(plan);
             plan = cdc.plan(TABLE);
         }

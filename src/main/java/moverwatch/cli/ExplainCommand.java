@@ -59,8 +59,8 @@ public final class ExplainCommand extends Action {
                     verdicts.isEmpty() ? "no rule reads this table" : verdicts);
         }
         List<EventReports.Event> events = explanation.events();
-        var shipped = new Listing("table", "shippedUntil");
-        explanation.shippedUntil().forEach((table, time) -> shipped.add(table, time));
+        var shipped = new Listing("table", "shippedUntil", "waitsOn");
+        explanation.shippedUntil().forEach((table, time) -> shipped.add(table, time, explanation.waitsOn().get(table)));
         if (json) {
             ObjectNode all = JsonNodeFactory.instance.objectNode().put("subject", subject);
             all.set("changes", changes.json());
@@ -98,6 +98,7 @@ public final class ExplainCommand extends Action {
                             .map(image -> image.path(name).toString())
                             .collect(joining(" -> ")));
         }
-        return String.join(", ", columns);
+        JsonNode incomplete = record.json("IncompleteColumns");
+        return String.join(", ", columns) + (incomplete.isEmpty() ? "" : " (shortened, unknown or from later: " + incomplete + ")");
     }
 }

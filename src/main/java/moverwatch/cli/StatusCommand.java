@@ -1,7 +1,5 @@
 package moverwatch.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Duration;
@@ -52,6 +50,11 @@ final class StatusCommand extends Action {
     @Override
     public Integer call() {
         Config config = configWithoutInbox();
+        try {
+            config();
+        } catch (Problem e) {
+            Log.warn(new Problem(e.code(), "No daemon can start with this config. " + e.getMessage()));
+        }
         try (Services services = connectToInstalled()) {
             Overview overview = Overview.of(config, services.wiring());
             overview.problem().ifPresent(Log::error);
@@ -186,25 +189,23 @@ final class StatusCommand extends Action {
         var listing = new Listing("rule", "eventType", "shadow", "progress", "shipmentsToJudge", "problem");
         for (Overview.RuleFigures row : figures.rules()) {
             RuleConfig rule = row.rule();
-            String problem = Stream.of(
-                            overview.blocking(Task.of(rule)).map(found -> found.code() + "."),
-                            Optional.of("Kusto has not accepted this text yet.").filter(text -> !row.checked()))
-                    .flatMap(Optional::stream)
-                    .collect(joining(" "));
+            String problem = overview.blocking(Task.of(rule))
+                    .map(found -> found.code() + ".")
+                    .orElse(row.checked() ? null : "Kusto has not accepted this text yet.");
             listing.add(
                     rule.name(),
                     rule.eventType(),
                     rule.shadow(),
                     row.progress(),
                     row.shipmentsToJudge(),
-                    problem.isEmpty() ? null : problem);
+                    problem);
         }
         return listing;
     }
 
     private static Listing parked(Overview.Figures figures) {
-        var listing = new Listing("parkedRule", "table", "progress", "since");
-        figures.parked().forEach(row -> listing.add(row.rule(), row.table(), row.progress(), row.since()));
+        var listing = new Listing("parkedRule", "table", "progress", "shipmentsToJudge", "since");
+        figures.parked().forEach(row -> listing.add(row.rule(), row.table(), row.progress(), row.shipmentsToJudge(), row.since()));
         return listing;
     }
 

@@ -61,6 +61,8 @@ final class CallLimit implements Interceptor {
                     if (method.getName().equals("equals")) {
                         return self == arguments[0];
                     }
+                    // Or each call would check its caller's access.
+                    method.trySetAccessible();
                     LongWait wait = calls.begin(what, abort);
                     try (wait) {
                         return method.invoke(rows, arguments);

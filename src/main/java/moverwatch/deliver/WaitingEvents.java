@@ -50,8 +50,7 @@ public record WaitingEvents(EventReports reports, Installation installation) {
         long held = counts.getOrDefault(EventState.HELD, 0L);
         var brake = new StageResult.Warning(
                 Code.BRAKE_ON,
-                "The brake holds " + Text.count(held, "event")
-                        + " for an operator's decision. See `moverwatch events list`.");
+                Text.count(held, "event") + " held for an operator's decision. See `moverwatch events list`.");
         Status status;
         if (failed > 0) {
             status = new Status.Blocked(new Problem(

@@ -3,6 +3,7 @@ package moverwatch.operate;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
+import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
 import moverwatch.capture.Survey;
@@ -58,9 +59,14 @@ public record ChangeViewer(Survey survey, Cdc cdc, RecordReader reader) {
 
     private LsnRange unconfirmed(CapturePlan plan, TrackedTable table) {
         Problem.throwIfPresent(survey.obstacle(plan));
+        if (survey.isBridging(plan)) {
+            throw new Problem(
+                    Code.WORK_REMAINS,
+                    "CDC has a gap in " + plan.name() + ", which the next cycle bridges. `moverwatch reconcile --dry-run` lists the rows that differ.");
+        }
         Lsn first = survey.unconfirmed(table).stream()
                 .map(shipment -> shipment.range().from())
                 .reduce(table.checkpoint().next(), Lsn::min);
-        return new LsnRange(first, survey.server().maxLsn());
+        return new LsnRange(first.max(plan.lowWaterMark().orElse(first)), survey.server().maxLsn());
     }
 }

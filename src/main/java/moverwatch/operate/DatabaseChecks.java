@@ -2,6 +2,7 @@ package moverwatch.operate;
 
 import java.sql.ResultSet;
 import java.sql.Statement;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,6 +12,7 @@ import java.util.Optional;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
+import moverwatch.baseline.Heartbeat;
 import moverwatch.capture.CaptureWatch;
 import moverwatch.capture.Capturer;
 import moverwatch.capture.Survey;
@@ -19,12 +21,14 @@ import moverwatch.cdc.Cdc;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.deliver.Inbox;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
+import moverwatch.state.Installation;
 import moverwatch.state.OwnFiles;
 import moverwatch.state.StageResult;
 import moverwatch.state.StageResults;
@@ -49,7 +53,10 @@ record DatabaseChecks(
             list.skip("CDC, tables and inbox", "a login");
             return List.of();
         }
-        boolean cdcIsOn = list.attempt("CDC", () -> {
+        Optional<Instant> maintenance = maintenanceSince(installer);
+        maintenance.ifPresent(since -> list.warn(
+                "maintenance", Code.MAINTENANCE, "It began at " + since + ", and nothing is captured until `moverwatch maintenance end`."));
+        boolean cdcIsOn = (maintenance.isEmpty() || installer.hasCdc()) && list.attempt("CDC", () -> {
             installer.requireCdc();
             return "On for the database.";
         });
@@ -101,6 +108,15 @@ record DatabaseChecks(
         }
     }
 
+    private Optional<Instant> maintenanceSince(Installer installer) {
+        try {
+            return installer.missing().isEmpty() ? wiring.installation().find().map(Installation.State::maintenanceSince) : Optional.empty();
+        } catch (Problem e) {
+            // The steps that follow report it.
+            return Optional.empty();
+        }
+    }
+
     private void capture(Config config, Database trial, boolean installed, Map<TableName, CapturePlan> plans) {
         var cdc = new Cdc(trial, config.serverTimeZone());
         Survey survey = installed
@@ -129,6 +145,12 @@ record DatabaseChecks(
                     Code.DATABASE_RESTORED,
                     "This server does not show this login its recovery fork, so a restore stops no table."
                             + " Reviews that began after the restore point may then run again unannounced.");
+        }
+        if (installed && config.tables().stream().anyMatch(TableConfig::baseline)) {
+            list.attempt("heartbeat", () -> {
+                Heartbeat.requireUsable(cdc.plan(Heartbeat.TABLE), server);
+                return "Tables can be compared with their baselines.";
+            });
         }
         plans.putAll(survey.plans(config.tables()));
         Capturer capturer = wiring.on(trial).capturer(config, cdc);

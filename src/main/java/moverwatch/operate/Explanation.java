@@ -3,6 +3,7 @@ package moverwatch.operate;
 import static java.util.Comparator.comparing;
 
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,9 @@ import moverwatch.record.Records;
 import moverwatch.run.Wiring;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
+import moverwatch.state.Stage;
+import moverwatch.state.StageResults;
+import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 import moverwatch.workspace.Kusto;
 import moverwatch.workspace.Row;
@@ -25,13 +29,13 @@ import org.jspecify.annotations.Nullable;
  * {@code explain}: a person's changes, what each rule made of them, and what became of each event.
  *
  * @param shippedUntil for each configured table, where it has a checkpoint
+ * @param waitsOn for each table that is not being read, the cause
  * @param problem why the changes are missing; the events are worth showing even while the workspace is out of reach
  */
 public record Explanation(
         List<JudgedChange> changes,
         List<EventReports.Event> events,
-        Map<TableName, @Nullable Instant> shippedUntil,
-        Optional<Problem> problem) {
+        Map<TableName, @Nullable Instant> shippedUntil, Map<TableName, String> waitsOn, Optional<Problem> problem) {
     public static final int MOST_ROWS = 200;
 
     /** A record, and each rule's verdict on it in words, by the rule's name. */
@@ -40,8 +44,12 @@ public record Explanation(
     public static Explanation of(String subject, Config config, Wiring wiring) {
         List<EventReports.Event> events = wiring.reports().events(EventFilter.ofSubject(subject.strip()), MOST_ROWS);
         List<TrackedTable> tracked = wiring.tables().all();
-        var verdicts = new Verdicts(
-                config, tracked, wiring.progress().positions(), wiring.results().all(), events);
+        Map<Task, StageResults.Entry> results = wiring.results().all();
+        var verdicts = new Verdicts(config, tracked, wiring.progress().positions(), results, events);
+        Map<TableName, String> waitsOn = new HashMap<>();
+        config.tables().forEach(table -> Optional.ofNullable(results.get(Task.of(Stage.CAPTURE, table.name())))
+                .map(entry -> entry.status().cause())
+                .ifPresent(cause -> waitsOn.put(table.name(), cause)));
         Map<TableName, @Nullable Instant> shippedUntil = new LinkedHashMap<>();
         config.tables()
                 .forEach(table -> shippedUntil.put(
@@ -59,9 +67,9 @@ public record Explanation(
                             .stream()
                             .map(record -> new JudgedChange(record, verdicts.on(record)))
                             .toList();
-            return new Explanation(changes, events, shippedUntil, Optional.empty());
+            return new Explanation(changes, events, shippedUntil, waitsOn, Optional.empty());
         } catch (Problem e) {
-            return new Explanation(List.of(), events, shippedUntil, Optional.of(e));
+            return new Explanation(List.of(), events, shippedUntil, waitsOn, Optional.of(e));
         }
     }
 

@@ -22,6 +22,7 @@ import moverwatch.schema.Installer;
 import moverwatch.schema.SetupScript;
 import moverwatch.state.Decision;
 import moverwatch.state.ReadyTable;
+import moverwatch.state.Stage;
 import moverwatch.state.Status;
 import moverwatch.state.TrackedTable;
 
@@ -69,6 +70,8 @@ public record Maintenance(Wiring wiring, Config config) {
     public List<String> end(Decision decision) {
         if (wiring.installation().get().maintenanceSince() != null) {
             wiring.installation().setMaintenance(false, decision);
+            // While CDC is off no cycle gets as far as replacing these.
+            wiring.results().update(wiring.results().all(), List.of(), task -> task.stage() == Stage.CAPTURE, decision.at());
         }
         if (!new Installer(wiring.database()).hasCdc()) {
             return Stream.concat(
@@ -91,7 +94,11 @@ public record Maintenance(Wiring wiring, Config config) {
 
     private void drain() {
         Cdc cdc = wiring.cdc(config);
-        wiring.heartbeat(cdc).await(config.interval());
+        try {
+            wiring.heartbeat(cdc).await(config.interval());
+        } catch (Problem e) {
+            throw new Problem(e.code(), "Maintenance has not begun. " + e.getMessage(), e.getCause());
+        }
         CycleReport report = new TableRounds(wiring, config, cdc).run(config.tables(), ready -> drain(ready, cdc));
         if (!report.isComplete()) {
             throw new Problem(

@@ -57,7 +57,7 @@ public record Overview(
     public record RuleFigures(RuleConfig rule, @Nullable Lsn progress, int shipmentsToJudge, boolean checked) {}
 
     /** A rule that no longer reads a table, and would go on there if it did again. */
-    public record Parked(String rule, TableName table, Lsn progress, Instant since) {}
+    public record Parked(String rule, TableName table, Lsn progress, long shipmentsToJudge, Instant since) {}
 
     public static Overview of(Config config, Wiring wiring) {
         Optional<Installation.State> installation = wiring.installation().find();
@@ -98,7 +98,7 @@ public record Overview(
     private static Figures figures(Config config, Survey survey, RuleProgress progress, Shipments shipments) {
         Positions positions = progress.positions();
         Map<String, RuleProgress.Rule> known = progress.rules();
-        List<Shipment> ahead = shipments.after(positions.lowestInUse());
+        List<Shipment> ahead = shipments.after(positions.lowest());
         List<RuleFigures> rules = config.rules().stream()
                 .map(rule -> new RuleFigures(
                         rule,
@@ -115,7 +115,7 @@ public record Overview(
             survey.tracked().stream()
                     .filter(table -> left != null && table.id() == position.tableId())
                     .forEach(table -> parked.add(new Parked(
-                            position.ruleName(), table.name(), position.progressLsn(), requireNonNull(left))));
+                            position.ruleName(), table.name(), position.progressLsn(), ahead.stream().filter(position::hasYetToJudge).count(), requireNonNull(left))));
         }
         return new Figures(
                 survey,

@@ -55,8 +55,12 @@ public record Reconciler(
                         || needsFolding(baseline));
     }
 
-    /**
-     * Takes a table's first baseline, compares the table with it if that is due or asked for, or else folds its journal in.
+    /** Whether the table must be shipped further before its comparison for a column that was added again. */
+    public boolean awaitsColumn(ReadyTable table, @Nullable Baseline baseline) {
+        return baseline != null && !canCompare(baseline, table.plan(), table.table().checkpoint());
+    }
+
+    /** Takes a table's first baseline, compares the table with it if that is due or asked for, or else folds its journal in.
      * Shipping may go on meanwhile.
      */
     public Optional<Reconciliation> update(TableConfig configured, int tableId, boolean asked) {
@@ -221,7 +225,7 @@ public record Reconciler(
             Log.warn(
                     Code.UNEXPLAINED_CHANGES,
                     done.describe(plan.name())
-                            + " CDC never saw that, so the events are held. See `moverwatch events list`.");
+                            + " CDC never saw that, so any event that a rule finds in them is held. See `moverwatch events list`.");
         } else {
             Log.info(done.describe(plan.name()));
         }

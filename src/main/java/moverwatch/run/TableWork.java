@@ -43,6 +43,7 @@ final class TableWork {
     private final Set<TableConfig> toShip;
 
     private final Map<TableConfig, BackgroundBaselines.Job> toReconcile = new LinkedHashMap<>();
+    private final Set<TableConfig> toLookAtAgain = new LinkedHashSet<>();
     private @Nullable Survey survey;
     private Map<TableName, CapturePlan> plans = Map.of();
 
@@ -128,6 +129,8 @@ final class TableWork {
 
     /** Says whether there is a reason for another round. */
     boolean reconcile() {
+        toShip.addAll(toLookAtAgain);
+        toLookAtAgain.clear();
         Map<TableConfig, BackgroundBaselines.Job> due = new LinkedHashMap<>(toReconcile);
         due.values().removeIf(job -> !account.isDue(job.task()));
         Set<TableConfig> offered = Set.copyOf(due.keySet());
@@ -189,6 +192,12 @@ final class TableWork {
                 ready.plan(),
                 null,
                 () -> stages.reconciler().update(table, ready.table().id(), false));
+        if (stages.reconciler().awaitsColumn(ready, baseline)) {
+            toLookAtAgain.add(table);
+            account.record(new StageResult(
+                    job.task(), new Status.Waiting(Status.Reason.BRIDGE, "A column was dropped and added again, and CDC has yet to take it up.")));
+            return;
+        }
         if (!stages.reconciler().isDue(ready, baseline)) {
             account.record(new StageResult(job.task(), Status.done()));
             return;

@@ -109,7 +109,7 @@ public final class Recoveries {
                 judged.forEach(
                         (tableId, lsn) -> reopen(handle, tableId, rewound && tableId == table.id() ? Lsn.ZERO : lsn));
             }
-            Decisions.record(handle, "accept-gap", facts, decision);
+            Decisions.record(handle, compare ? "restore" : "accept-gap", facts, decision);
         });
     }
 

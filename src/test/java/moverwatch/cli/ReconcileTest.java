@@ -22,6 +22,7 @@ class ReconcileTest {
                             .asText())
                     .isEqualTo("maintenance");
             assertThat(terminal.attempt("reconcile", "dbo.Person").log()).contains("maintenance end");
+            assertThat(terminal.run("check")).contains("MAINTENANCE").doesNotContain("All is ready");
             assertThat(terminal.run("maintenance", "end")).contains("Bridged the gap in dbo.Person", "1 row differed");
             terminal.cycle();
 
@@ -41,6 +42,7 @@ class ReconcileTest {
             terminal.sql(
                     "EXEC sandbox.idle_marker; EXEC sandbox.await_capture; EXEC sandbox.retention 0; EXEC sandbox.cleanup");
 
+            assertThat(terminal.attempt("changes", "dbo.Person").log()).contains("has a gap");
             for (int run = 0; run < 2; run++) {
                 assertThat(terminal.run("reconcile", "dbo.Person", "--dry-run"))
                         .containsPattern("update 2: .*Sales.* -> .*Legal")

@@ -16,6 +16,7 @@ import moverwatch.schema.SetupScript;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventState;
+import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
 
@@ -67,9 +68,10 @@ class ColumnEditsContractTest extends OnSite {
         activeOnly();
 
         assertThat(settle().inbox()).containsExactly(1);
+        // The rule reads the column only after a change, so the delete itself needs no value.
         assertThat(job.wiring().reports().events(EventFilter.ofSubject("2"), 5))
-                .isNotEmpty()
-                .allMatch(event -> event.state() == EventState.HELD);
+                .map(event -> event.state() + " " + event.oldValue())
+                .containsExactly("held unjudged update");
     }
 
     @OnEveryTarget
@@ -78,7 +80,11 @@ class ColumnEditsContractTest extends OnSite {
         job.start().move(1, "Legal");
         target.awaitCapture();
         rebuildDepartment();
-        settle().move(2, "Sales").move(3, "Legal").run().run();
+        try (var log = new CapturedLog()) {
+            job.cycle();
+            job.run().move(2, "Sales").move(3, "Legal").run();
+            assertThat(log.text()).containsPattern("WARN.*COLUMN_DROPPED.*lost 5 values");
+        }
 
         assertThat(job.inbox()).containsExactly(1);
         assertThat(job.wiring().reports().counts()).containsOnlyKeys(EventState.RAISED);
@@ -100,7 +106,8 @@ class ColumnEditsContractTest extends OnSite {
         job.start();
         rebuildDepartment().move(1, "Sales").move(2, "Legal").clock.advance(Duration.ofDays(1));
 
-        assertThat(settle().run().run().inbox()).containsExactly(2);
+        assertThat(job.cycle().isComplete()).isFalse();
+        assertThat(job.run().inbox()).containsExactly(2);
     }
 
     @OnEveryTarget
