@@ -230,7 +230,7 @@ class CommandsTest {
         Path rule = Files.writeString(dir.resolve("bad.kql"), "Changes | wher true");
         terminal.configure(Job.PERSON + ", \"rules\": [{\"name\": \"bad\", \"query\": \"" + rule + "\"}]");
         assertThat(terminal.attempt("run", "--once").status()).isEqualTo(1);
-        assertThat(terminal.run("status")).contains("has not accepted");
+        assertThat(terminal.run("status")).containsPattern("bad .* RULE_INVALID");
 
         terminal.sql("EXEC sys.sp_cdc_disable_db");
         Terminal.Result status = terminal.attempt("status");
