@@ -56,7 +56,8 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
         if (found.emptied > 0) {
             Log.warn(
                     Code.COLUMN_DROPPED,
-                    "A column of " + plan.name() + " was dropped and added again, and has lost " + Text.count(found.emptied, "value")
+                    "A column of " + plan.name() + " was dropped and added again, and has lost "
+                            + Text.count(found.emptied, "value")
                             + ". What fills them later counts as a first value, so find out by other means whether that moves anyone.");
         }
         boolean differed = found.inserted + found.updated + found.deleted > 0;

@@ -23,7 +23,6 @@ import moverwatch.change.Change;
 import moverwatch.change.Encoder;
 import moverwatch.change.Lsn;
 import moverwatch.state.Baseline;
-import org.h2.table.Column;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what differs between a baseline and the table, and hands over the table's rows for the next baseline. */
@@ -137,7 +136,10 @@ final class Comparison {
                     after.set(i, then == null ? Change.UNAVAILABLE : before.get(i));
                     shownAfter.set(i, Change.UNAVAILABLE.equals(after.get(i)) ? null : after.get(i));
                 }
-                if (then != null && then.id() != columns.list().get(i).id() && before.get(i) != null && after.get(i) == null) {
+                if (then != null
+                        && then.id() != columns.list().get(i).id()
+                        && before.get(i) != null
+                        && after.get(i) == null) {
                     emptied++;
                 }
                 if (then == null || !differs(then, before.get(i), columns.list().get(i), after.get(i))) {

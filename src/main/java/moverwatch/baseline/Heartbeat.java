@@ -57,7 +57,10 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
                 return captured;
             }
             if (nextLine.hasPassed()) {
-                Log.warn(Code.LONG_WAIT, "Still waiting for CDC's capture job to get to our heartbeat, for up to " + Text.duration(deadline.left()) + " more.");
+                Log.warn(
+                        Code.LONG_WAIT,
+                        "Still waiting for CDC's capture job to get to our heartbeat, for up to "
+                                + Text.duration(deadline.left()) + " more.");
                 nextLine = Deadline.after(LOGGED_EVERY, clock);
             }
             if (tries % TRIES_PER_BEAT == 0) {
@@ -75,7 +78,8 @@ public record Heartbeat(Cdc cdc, Installation installation, Clock clock, RandomG
         if (plan.best().isEmpty() && !server.canManage()) {
             throw new Problem(
                     Code.SQL_PERMISSION_MISSING,
-                    "CDC does not capture our heartbeat table, and enabling it takes db_owner. Have a DBA run: " + SetupScript.enable(TABLE));
+                    "CDC does not capture our heartbeat table, and enabling it takes db_owner. Have a DBA run: "
+                            + SetupScript.enable(TABLE));
         }
     }
 

@@ -224,10 +224,13 @@ record Continuity(ServerFacts server, CapturePlan plan, TrackedTable table, bool
     }
 
     private Optional<Breach> stop(Code code, boolean bridgeable, String facts) {
-        String why = !plan.config().baseline() ? " With \"baseline\": false nothing can make up for that."
-                : table.identity().objectId() != plan.table().objectId() ? " The baseline is that of an earlier table of this name."
-                : " The table had no baseline yet.";
-        return Optional.of(new Breach(code, plan.name(), bridgeable && !hasBaseline ? facts + why : facts, bridgeable && hasBaseline));
+        String why = !plan.config().baseline()
+                ? " With \"baseline\": false nothing can make up for that."
+                : table.identity().objectId() != plan.table().objectId()
+                        ? " The baseline is that of an earlier table of this name."
+                        : " The table had no baseline yet.";
+        return Optional.of(new Breach(
+                code, plan.name(), bridgeable && !hasBaseline ? facts + why : facts, bridgeable && hasBaseline));
     }
 
     private static String place(Lsn lsn, @Nullable Instant time) {

@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,6 +57,9 @@ record CatalogReader(Database database, ServerClock clock) {
             FROM cdc.captured_columns c JOIN cdc.change_tables i ON i.object_id = c.object_id
             WHERE i.source_object_id IN (%s)""";
 
+    private static final String ROW_COUNTS =
+            "SELECT p.object_id, p.rows FROM sys.partitions p WHERE p.index_id IN (0, 1) AND p.object_id IN (%s)";
+
     private record Identity(int id, int sourceId, String name, LocalDateTime created, boolean readable) {}
 
     private record Instance(
@@ -64,7 +68,7 @@ record CatalogReader(Database database, ServerClock clock) {
             @Nullable LocalDateTime startTime) {}
 
     /** Names are matched here, whatever their letter case, so that the database's collation has no say. */
-    Catalog read(List<TableName> wanted) {
+    private Map<Integer, TableName> find(List<TableName> wanted) {
         Map<Integer, TableName> tables = new TreeMap<>();
         rows(
                         TABLES,
@@ -74,6 +78,27 @@ record CatalogReader(Database database, ServerClock clock) {
                 .stream()
                 .filter(table -> wanted.stream().anyMatch(table.getValue()::matches))
                 .forEach(table -> tables.put(table.getKey(), table.getValue()));
+        return tables;
+    }
+
+    Map<TableName, Long> rowCounts(List<TableName> wanted) {
+        Map<Integer, TableName> tables = find(wanted);
+        Map<TableName, Long> counts = new LinkedHashMap<>();
+        if (!tables.isEmpty()) {
+            byObject(
+                            ROW_COUNTS.formatted(tables.keySet().stream()
+                                    .map(String::valueOf)
+                                    .collect(joining(", "))),
+                            (row, context) -> row.getLong("rows"))
+                    .forEach((id, partitions) -> counts.put(
+                            tables.get(id),
+                            partitions.stream().mapToLong(Long::longValue).sum()));
+        }
+        return counts;
+    }
+
+    Catalog read(List<TableName> wanted) {
+        Map<Integer, TableName> tables = find(wanted);
         if (tables.isEmpty()) {
             return new Catalog(List.of());
         }

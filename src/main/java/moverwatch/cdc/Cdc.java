@@ -4,6 +4,7 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -146,12 +147,17 @@ public final class Cdc {
                 failure);
     }
 
+    /** The server's own counts, which take no lock on a row. A table that is absent or hidden is left out. */
+    public Map<TableName, Long> rowCounts(List<TableName> tables) {
+        return new CatalogReader(database, clock).rowCounts(tables);
+    }
+
     public TableReader reader(CapturePlan plan, List<SourceTable.Column> columns) {
         return new TableReader(database, plan, columns);
     }
 
     public Visibility visibility(CapturePlan plan) {
-        return new Visibility(database, plan);
+        return new Visibility(database, this, plan);
     }
 
     /** The plan for one table, from a new look at the catalog. */

@@ -6,7 +6,7 @@ import moverwatch.base.Problem;
 import moverwatch.db.Database;
 
 /** Whether this login sees a table as CDC does. A mask would look like a move, and a filtered row like a delete. */
-public record Visibility(Database database, CapturePlan plan) {
+public record Visibility(Database database, Cdc cdc, CapturePlan plan) {
     public void requireUnmasked(List<SourceTable.Column> columns) {
         List<Integer> masked = database.with(handle -> handle.select(
                         """
@@ -32,12 +32,12 @@ public record Visibility(Database database, CapturePlan plan) {
      */
     public long countIfFiltered(boolean owner) {
         int id = plan.table().objectId();
-        return database.with(handle -> {
+        boolean filtered = database.with(handle -> {
             boolean hasPolicies = handle.select("SELECT OBJECT_ID(N'sys.security_predicates')")
                     .mapTo(Integer.class)
                     .findOne()
                     .isPresent();
-            boolean filtered = hasPolicies
+            return hasPolicies
                     && (!owner
                             || handle.select(
                                                     "SELECT COUNT(*) FROM sys.security_predicates WHERE target_object_id = ?",
@@ -45,13 +45,7 @@ public record Visibility(Database database, CapturePlan plan) {
                                             .mapTo(int.class)
                                             .one()
                                     > 0);
-            return filtered
-                    ? handle.select(
-                                    "SELECT COALESCE(SUM(p.rows), 0) FROM sys.partitions p WHERE object_id = ? AND index_id IN (0, 1)",
-                                    id)
-                            .mapTo(long.class)
-                            .one()
-                    : 0;
         });
+        return filtered ? cdc.rowCounts(List.of(plan.name())).getOrDefault(plan.name(), 0L) : 0;
     }
 }

@@ -56,7 +56,8 @@ final class CheckCommand extends Action {
         } else if (!json && list.lines().stream().anyMatch(line -> line.code() == Code.MAINTENANCE)) {
             shell.println("Every check passed, but no change is read during maintenance.");
         } else if (!json) {
-            shell.println(blocked == 0
+            shell.println(
+                    blocked == 0
                             ? "All is ready."
                             : "Every check passed, but the last cycle left " + Text.count(blocked, "problem")
                                     + ". See `moverwatch status`.");

@@ -35,7 +35,7 @@ abstract class Deciding extends Action {
 
     void requireReason() {
         if (reason.isBlank()) {
-            throw new Problem(Code.USAGE, "This cannot be taken back, and is recorded. Say why with --reason TEXT.");
+            throw new Problem(Code.USAGE, "This is recorded. Say why with --reason TEXT.");
         }
     }
 

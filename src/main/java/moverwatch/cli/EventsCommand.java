@@ -12,6 +12,8 @@ import moverwatch.run.Services;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
 import moverwatch.state.EventState;
+import moverwatch.state.Verdict;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -21,7 +23,9 @@ import picocli.CommandLine.Option;
         description = "Lists, releases and discards events.",
         subcommands = {EventsCommand.ListEvents.class, EventsCommand.Release.class, EventsCommand.Discard.class})
 final class EventsCommand {
-    private static final List<EventState> WAITING = List.of(EventState.HELD, EventState.FAILED, EventState.PENDING);
+    private static final List<EventState> WAITING =
+            List.of(EventState.HELD, EventState.FAILED, EventState.PENDING, EventState.SCHEDULED);
+    private static final int ROWS = 100;
 
     /** The options that narrow a command to some events. */
     static final class Selection {
@@ -48,19 +52,33 @@ final class EventsCommand {
                 description = "Only these: ${COMPLETION-CANDIDATES}.")
         List<EventState> states = new ArrayList<>();
 
+        @Option(
+                names = "--old-value",
+                paramLabel = "TEXT",
+                description = "Only those with this old value. '' is a blank.")
+        List<String> oldValues = new ArrayList<>();
+
+        @Option(names = "--new-value", paramLabel = "TEXT", description = "Likewise for the new value.")
+        List<String> newValues = new ArrayList<>();
+
+        boolean namesValues() {
+            return !oldValues.isEmpty() || !newValues.isEmpty();
+        }
+
         boolean namesEvents() {
             return !groups.isEmpty() || !ids.isEmpty();
         }
 
         EventFilter filter(List<EventState> usualStates) {
-            if (groups.size() + ids.size() > MOST_NAMED) {
-                throw new Problem(Code.USAGE, "Name at most " + MOST_NAMED + " groups and events at a time.");
+            if (groups.size() + ids.size() + types.size() + oldValues.size() + newValues.size() > MOST_NAMED) {
+                throw new Problem(Code.USAGE, "Name at most " + MOST_NAMED + " groups, events and values at a time.");
             }
-            return new EventFilter(states.isEmpty() ? usualStates : states, groups, ids, types, List.of());
+            return new EventFilter(
+                    states.isEmpty() ? usualStates : states, groups, ids, types, List.of(), oldValues, newValues);
         }
     }
 
-    @Command(name = "list", description = "Shows held, failed and pending events, grouped by old and new value.")
+    @Command(name = "list", description = "Shows the events that wait, grouped by old and new value.")
     static final class ListEvents extends Action {
         @Mixin
         Selection selection = new Selection();
@@ -69,7 +87,7 @@ final class EventsCommand {
         boolean each;
 
         @Option(names = "--limit", paramLabel = "N", description = "At most this many rows. Default: ${DEFAULT-VALUE}.")
-        int limit = 100;
+        int limit = ROWS;
 
         @Option(names = "--json", description = "For scripts.")
         boolean json;
@@ -83,12 +101,11 @@ final class EventsCommand {
             try (Services services = connectToInstalled()) {
                 EventReports reports = services.wiring().reports();
                 boolean single = each || selection.namesEvents() || selection.states.equals(List.of(EventState.FAILED));
-                Listing listing = single
-                        ? events(cut(reports.events(filter, limit + 1)))
-                        : groups(cut(reports.groups(filter, limit + 1)));
+                Listing listing =
+                        single ? events(cut(reports.events(filter, limit + 1))) : groups(reports.groups(filter, limit));
                 if (listing.isEmpty() && !json) {
                     shell.println(
-                            selection.states.isEmpty() && !selection.namesEvents()
+                            selection.states.isEmpty() && !selection.namesEvents() && !selection.namesValues()
                                     ? "No event is held, failed or pending."
                                     : "No such event.");
                 } else {
@@ -104,21 +121,25 @@ final class EventsCommand {
             }
             return rows.subList(0, Math.min(limit, rows.size()));
         }
+    }
 
-        private static Listing groups(List<EventReports.Group> groups) {
-            var listing =
-                    new Listing("group", "state", "events", "eventType", "since", "oldValue", "newValue", "failure");
-            groups.forEach(group -> listing.add(
-                    group.id(),
-                    group.state(),
-                    group.events(),
-                    group.eventType(),
-                    group.since(),
-                    group.oldValue(),
-                    group.newValue(),
-                    group.failure()));
-            return listing;
+    private static Listing groups(EventReports.Groups groups) {
+        if (groups.count() > groups.shown().size()) {
+            Log.info("These are the largest and the smallest of " + Text.count(groups.count(), "group")
+                    + ". `events list --limit` shows more.");
         }
+        var listing = new Listing("group", "state", "events", "eventType", "since", "oldValue", "newValue", "failure");
+        groups.shown()
+                .forEach(group -> listing.add(
+                        group.id(),
+                        group.state(),
+                        group.events(),
+                        group.eventType(),
+                        group.since(),
+                        group.oldValue(),
+                        group.newValue(),
+                        group.failure()));
+        return listing;
     }
 
     static Listing events(List<EventReports.Event> events) {
@@ -155,52 +176,78 @@ final class EventsCommand {
     }
 
     /** What release and discard share. */
-    abstract static class Verdict extends Deciding {
+    abstract static class Ruling extends Deciding {
         @Mixin
         Selection selection = new Selection();
 
         @Option(names = "--all", description = "Every held event.")
         boolean all;
 
-        int decide(BiFunction<Services, EventFilter, Integer> verdict, String verb, String sequel) {
-            if (all == selection.namesEvents()) {
-                throw new Problem(Code.USAGE, "Say which events: either --all, or --group GROUP, or --id ID.");
+        @Option(names = "--dry-run", description = "Only show the groups that it would touch.")
+        boolean dryRun;
+
+        int decide(Verdict verdict, BiFunction<Services, EventFilter, Integer> action, String verb, String sequel) {
+            if (all ? selection.namesEvents() : !selection.namesEvents() && !selection.namesValues()) {
+                throw new Problem(
+                        Code.USAGE,
+                        "Say which events: either --all, or --group GROUP, --id ID, --old-value TEXT or --new-value TEXT.");
             }
-            requireReason();
+            if (!dryRun) {
+                requireReason();
+            }
             EventFilter filter = selection.filter(selection.ids.isEmpty() ? List.of(EventState.HELD) : WAITING);
             try (Services services = connectToInstalled()) {
-                int events = verdict.apply(services, filter);
+                EventReports.Groups touched = services.wiring().reports().groups(filter, verdict, ROWS);
+                long events = dryRun ? touched.events() : action.apply(services, filter);
                 String others = selection.states.isEmpty() && selection.ids.isEmpty()
-                        ? "Only held events count, unless you add --state pending or --state failed."
+                        ? "Only held events count, unless you add another state, such as --state pending or --state failed."
                         : "`moverwatch events list` shows those that wait.";
                 if (events == 0 && !all) {
                     throw new Problem(Code.USAGE, "No such event is waiting. " + others);
                 }
-                shell.println(verb + " " + Text.count(events, "event") + ". " + (events > 0 ? sequel : others));
+                if (events > 0) {
+                    groups(touched).print(shell);
+                }
+                shell.println(
+                        dryRun
+                                ? "That is " + Text.count(events, "event") + ". Nothing was changed."
+                                : verb + " " + Text.count(events, "event") + ". " + (events > 0 ? sequel : others));
                 return 0;
             }
         }
     }
 
     @Command(name = "release", description = "Lets held events into the inbox. They are not held again.")
-    static final class Release extends Verdict {
+    static final class Release extends Ruling {
+        @Option(names = "--per-hour", paramLabel = "N", description = "Let them in evenly, so many in an hour.")
+        @Nullable
+        Integer perHour;
+
         @Override
         public Integer call() {
+            if (perHour != null && (perHour < 1 || perHour > 1_000_000)) {
+                throw new Problem(Code.USAGE, "--per-hour must be from 1 to 1000000.");
+            }
             return decide(
-                    (services, filter) -> new Overruling(services.wiring()).release(filter, decision(services)),
+                    Verdict.RELEASE,
+                    (services, filter) ->
+                            new Overruling(services.wiring()).release(filter, perHour, decision(services)),
                     "Released",
-                    "A running daemon raises them within seconds, unless paused.");
+                    "A running daemon raises "
+                            + (perHour == null ? "them within seconds" : perHour + " of them an hour")
+                            + ", unless paused.");
         }
     }
 
-    @Command(name = "discard", description = "Keeps held events out of the inbox for good.")
-    static final class Discard extends Verdict {
+    @Command(name = "discard", description = "Keeps held events out of the inbox.")
+    static final class Discard extends Ruling {
         @Override
         public Integer call() {
             return decide(
+                    Verdict.DISCARD,
                     (services, filter) -> new Overruling(services.wiring()).discard(filter, decision(services)),
                     "Discarded",
-                    "A replay does not bring them back.");
+                    "Only `moverwatch events release --state discarded` brings them back.");
         }
     }
 }

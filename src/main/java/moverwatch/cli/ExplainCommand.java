@@ -60,7 +60,10 @@ public final class ExplainCommand extends Action {
         }
         List<EventReports.Event> events = explanation.events();
         var shipped = new Listing("table", "shippedUntil", "waitsOn");
-        explanation.shippedUntil().forEach((table, time) -> shipped.add(table, time, explanation.waitsOn().get(table)));
+        explanation
+                .shippedUntil()
+                .forEach((table, time) ->
+                        shipped.add(table, time, explanation.waitsOn().get(table)));
         if (json) {
             ObjectNode all = JsonNodeFactory.instance.objectNode().put("subject", subject);
             all.set("changes", changes.json());
@@ -99,6 +102,7 @@ public final class ExplainCommand extends Action {
                             .collect(joining(" -> ")));
         }
         JsonNode incomplete = record.json("IncompleteColumns");
-        return String.join(", ", columns) + (incomplete.isEmpty() ? "" : " (shortened, unknown or from later: " + incomplete + ")");
+        return String.join(", ", columns)
+                + (incomplete.isEmpty() ? "" : " (shortened, unknown or from later: " + incomplete + ")");
     }
 }

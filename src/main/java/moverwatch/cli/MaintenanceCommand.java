@@ -63,12 +63,13 @@ final class MaintenanceCommand {
         public Integer call() {
             Config config = config();
             try (Services services = connectToInstalled()) {
-                String outcome = services.wiring().installation().get().maintenanceSince() == null ? "No maintenance was under way." : "Maintenance has ended.";
+                String outcome = services.wiring().installation().get().maintenanceSince() == null
+                        ? "No maintenance was under way."
+                        : "Maintenance has ended.";
                 List<String> statements = new Maintenance(services.wiring(), config).end(decision(services));
                 if (!statements.isEmpty()) {
                     return leaveToDba(
-                            outcome + " The daemon compares the tables by itself once a DBA has run:",
-                            statements);
+                            outcome + " The daemon compares the tables by itself once a DBA has run:", statements);
                 }
                 shell.println(outcome);
                 return ReconcileCommand.print(new Reconciling(services.wiring(), config).run(config.tables()), shell);

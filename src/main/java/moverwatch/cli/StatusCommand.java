@@ -69,6 +69,7 @@ final class StatusCommand extends Action {
             });
             sections.put("comparisons", comparisons(overview));
             sections.put("events", events(overview.events()));
+            sections.put("brake", brake(overview));
             sections.put("attention", attention(overview));
             sections.put("decisions", decisions(overview));
             if (!json) {
@@ -151,6 +152,12 @@ final class StatusCommand extends Action {
         return capture != null && capture.status().waitsOn(Status.Reason.BRIDGE) ? "bridging" : "ok";
     }
 
+    private static Listing brake(Overview overview) {
+        var listing = new Listing("eventType", "limitPerHour", "basis");
+        overview.limits().forEach(limit -> listing.add(limit.eventType(), limit.events(), limit.basis()));
+        return listing;
+    }
+
     private static Listing comparisons(Overview overview) {
         var listing = new Listing("compared", "cause", "from", "to", "rows", "updated", "inserted", "deleted");
         for (Reconciling.Compared each : overview.comparisons()) {
@@ -192,20 +199,16 @@ final class StatusCommand extends Action {
             String problem = overview.blocking(Task.of(rule))
                     .map(found -> found.code() + ".")
                     .orElse(row.checked() ? null : "Kusto has not accepted this text yet.");
-            listing.add(
-                    rule.name(),
-                    rule.eventType(),
-                    rule.shadow(),
-                    row.progress(),
-                    row.shipmentsToJudge(),
-                    problem);
+            listing.add(rule.name(), rule.eventType(), rule.shadow(), row.progress(), row.shipmentsToJudge(), problem);
         }
         return listing;
     }
 
     private static Listing parked(Overview.Figures figures) {
         var listing = new Listing("parkedRule", "table", "progress", "shipmentsToJudge", "since");
-        figures.parked().forEach(row -> listing.add(row.rule(), row.table(), row.progress(), row.shipmentsToJudge(), row.since()));
+        figures.parked()
+                .forEach(row ->
+                        listing.add(row.rule(), row.table(), row.progress(), row.shipmentsToJudge(), row.since()));
         return listing;
     }
 

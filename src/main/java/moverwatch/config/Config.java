@@ -21,7 +21,7 @@ public record Config(
         Duration resendAfter,
         Duration lease,
         Duration reconcileEvery,
-        int maxEventsPerHour,
+        BrakeConfig brake,
         @Nullable String serverTimeZone) {
 
     public List<RuleConfig> readersOf(TableName table) {

@@ -22,7 +22,7 @@ public final class ConfigFile {
             "reconcileEvery",
             "brake",
             "serverTimeZone");
-    static final List<String> BRAKE_KEYS = List.of("maxEventsPerHour");
+    static final List<String> BRAKE_KEYS = List.of("maxEventsPerHour", "maxPercentPerHour");
     private static final int MAX_ZONE_LENGTH = 128;
 
     private ConfigFile() {}
@@ -67,16 +67,25 @@ public final class ConfigFile {
         Duration reconcileEvery = top.get("reconcileEvery")
                 .flatMap(span -> span.duration("0s", "365d"))
                 .orElse(Duration.ofDays(1));
-        int maxEventsPerHour = top.get("brake")
-                .flatMap(brake -> brake.object(BRAKE_KEYS))
-                .flatMap(brake -> brake.get("maxEventsPerHour"))
-                .flatMap(Setting::positive)
-                .orElse(1000);
+        BrakeConfig brake = top.get("brake")
+                .flatMap(section -> section.object(BRAKE_KEYS))
+                .map(ConfigFile::brake)
+                .orElse(BrakeConfig.DEFAULT);
         String zone = top.get("serverTimeZone")
                 .flatMap(name -> name.text(MAX_ZONE_LENGTH))
                 .orElse(null);
-        return inbox.map(found -> new Config(
-                tables, rules, found, interval, startAt, resendAfter, lease, reconcileEvery, maxEventsPerHour, zone));
+        return inbox.map(found ->
+                new Config(tables, rules, found, interval, startAt, resendAfter, lease, reconcileEvery, brake, zone));
+    }
+
+    /** A site that gives only a number has chosen its limit. */
+    private static BrakeConfig brake(Setting section) {
+        Optional<Integer> number = section.get("maxEventsPerHour").flatMap(Setting::positive);
+        return new BrakeConfig(
+                number.orElse(BrakeConfig.DEFAULT.maxEventsPerHour()),
+                section.get("maxPercentPerHour")
+                        .flatMap(Setting::percent)
+                        .orElse(number.isPresent() ? null : BrakeConfig.DEFAULT.maxPercentPerHour()));
     }
 
     private static Duration duration(Setting top, String key, String most, Duration fallback) {

@@ -3,6 +3,7 @@ package moverwatch.config;
 import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.core.JsonToken;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -127,6 +128,14 @@ record Setting(Place place, JsonToken token, String raw, List<Setting> children)
         return fits
                 ? Optional.of(Integer.valueOf(raw))
                 : wrong("a whole number from 1 to " + Integer.MAX_VALUE + ", without quotes");
+    }
+
+    Optional<BigDecimal> percent() {
+        return Optional.of(raw)
+                .filter(text -> token.isNumeric() && text.matches("\\d{1,3}(\\.\\d{1,6})?"))
+                .map(BigDecimal::new)
+                .filter(percent -> percent.signum() > 0 && percent.compareTo(BigDecimal.valueOf(100)) <= 0)
+                .or(() -> wrong("a number above 0 and up to 100, such as 5 or 0.5, without quotes"));
     }
 
     // A name copied from a web page brings no-break spaces, which String.strip keeps.

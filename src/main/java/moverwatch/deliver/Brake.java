@@ -10,12 +10,11 @@ import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.change.LsnRange;
-import moverwatch.config.Config;
 import moverwatch.state.Deliveries;
 import moverwatch.state.DueEvents;
 
 /** Holds a bulk change before its first event reaches the inbox. To do that it must see the change whole. */
-public record Brake(Config config, Deliveries deliveries, BulkChanges bulkChanges, Clock clock) {
+public record Brake(Limits limits, Deliveries deliveries, BulkChanges bulkChanges, Clock clock) {
     private static final Duration WINDOW = Duration.ofHours(1);
 
     /** The part of these events that may go into the inbox now. The others are held, or wait for their rules. */
@@ -23,8 +22,9 @@ public record Brake(Config config, Deliveries deliveries, BulkChanges bulkChange
         // Events held within the hour count too, or the tail of a bulk change would slip through behind them.
         long earlier =
                 deliveries.raisedOrHeldSince(found.eventType(), clock.now().minus(WINDOW));
-        LsnRange unfinished =
-                bulkChanges.unfinished(found, config.maxEventsPerHour() - earlier - found.size(), outlook, clock.now());
+        Limits.Limit limit = limits.of(found.eventType());
+        LsnRange unfinished = bulkChanges.unfinished(
+                found, limit.events(), limit.events() - earlier - found.size(), outlook, clock.now());
         // Counted again, because a rule that is no longer behind has stored all that it found.
         DueEvents whole = deliveries.due(unfinished, clock.now()).stream()
                 .filter(due -> !due.released() && due.eventType().equalsIgnoreCase(found.eventType()))
@@ -33,9 +33,9 @@ public record Brake(Config config, Deliveries deliveries, BulkChanges bulkChange
         if (whole == null) {
             return Optional.empty();
         }
-        Optional<String> why = earlier + whole.size() > config.maxEventsPerHour()
-                ? Optional.of("with the " + earlier + " of the last hour they would pass maxEventsPerHour ("
-                        + config.maxEventsPerHour() + ")")
+        Optional<String> why = earlier + whole.size() > limit.events()
+                ? Optional.of("with the " + earlier + " of the last hour they would pass the limit of " + limit.events()
+                        + " (" + limit.basis() + ")")
                 : bulkChanges
                         .abandonedBy(whole, clock.now())
                         .map(rule -> "rule " + rule

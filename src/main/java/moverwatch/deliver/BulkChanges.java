@@ -28,14 +28,14 @@ import moverwatch.state.TrackedTables;
 /** Finds the commits whose events must wait, because the rules have yet to judge enough beside them to trip the brake. */
 public record BulkChanges(
         Config config, TrackedTables tables, Shipments shipments, RuleProgress progress, Deliveries deliveries) {
-    /** Of a table that cannot be read, the backlog's size is not known. It holds back only more than this share of the limit. */
+    /** Of a table that cannot be read, the backlog's size is not known. It holds back only more than this share of maxEventsPerHour. */
     private static final int SHARE_THAT_PASSES_UNKNOWN = 50;
 
     /** What was, or will be, shipped in one cycle and is not judged yet. */
     private record Batch(LsnRange range, long changes) {}
 
     /** {@code room} is how many more events the brake would let through beside these */
-    LsnRange unfinished(DueEvents found, long room, Outlook outlook, Instant now) {
+    LsnRange unfinished(DueEvents found, long limit, long room, Outlook outlook, Instant now) {
         List<RuleConfig> rules = liveRules(found);
         // Checkpoints first: every shipment below one that we have seen is then sure to be in the list.
         List<TrackedTable> tracked = tables.all();
@@ -44,8 +44,8 @@ public record BulkChanges(
         boolean behind =
                 rules.stream().anyMatch(rule -> !positions.unjudged(rule, ahead).isEmpty());
         List<Deliveries.Newest> newest = behind ? deliveries.newest(found, now) : List.of();
-        long limit = config.maxEventsPerHour();
-        long unknown = found.size() > limit / SHARE_THAT_PASSES_UNKNOWN ? limit : 0;
+
+        long unknown = found.size() > config.brake().maxEventsPerHour() / SHARE_THAT_PASSES_UNKNOWN ? limit : 0;
 
         Map<Shipment, Long> unjudged = new HashMap<>();
         List<Batch> batches = new ArrayList<>();

@@ -14,6 +14,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.state.Deliveries;
 import moverwatch.state.DueEvents;
 import moverwatch.state.Installation;
+import moverwatch.state.PacedReleases;
 import moverwatch.state.StageResult;
 import moverwatch.state.Status;
 
@@ -21,6 +22,7 @@ import moverwatch.state.Status;
 public record Deliverer(
         Config config,
         Deliveries deliveries,
+        PacedReleases paced,
         Installation installation,
         Brake brake,
         WaitingEvents waiting,
@@ -34,6 +36,7 @@ public record Deliverer(
 
     /** What {@link #deliverAll} would look at. */
     public List<DueEvents> due() {
+        paced.admit(config.interval(), clock.now());
         List<DueEvents> due = deliveries.due(LsnRange.NONE, clock.now());
         return due.isEmpty() || isPaused() ? List.of() : due;
     }
@@ -41,6 +44,7 @@ public record Deliverer(
     /** Delivers all that is due. Released events do not pass the brake again. */
     public List<StageResult> deliverAll(Outlook outlook) {
         installation.ownFiles().use(config.inbox());
+        paced.admit(config.interval(), clock.now());
         Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Optional<Problem> outage = Optional.empty();
         for (DueEvents due : deliveries.due(LsnRange.NONE, clock.now())) {

@@ -60,6 +60,10 @@ public record WaitingEvents(EventReports reports, Installation installation) {
         } else if (pending > 0) {
             String remedy = pendingOn == Status.Reason.PAUSE ? ", until `moverwatch resume`" : "";
             status = new Status.Waiting(pendingOn, Text.count(pending, "pending event") + remedy);
+        } else if (held == 0 && counts.containsKey(EventState.SCHEDULED)) {
+            status = new Status.Waiting(
+                    Status.Reason.PACE,
+                    Text.count(counts.get(EventState.SCHEDULED), "released event") + " yet to have a turn");
         } else {
             status = held > 0 ? new Status.Waiting(Status.Reason.BRAKE, brake.message()) : Status.done();
         }

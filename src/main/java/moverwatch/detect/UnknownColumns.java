@@ -31,7 +31,10 @@ final class UnknownColumns {
                 .filter(rule.query()::contains)
                 .toList();
         // A delete has no After anyway.
-        Stream<String> readOfDeletes = read.stream().filter(name -> Pattern.compile("(?<!After\\.)" + Pattern.quote(name)).matcher(rule.query()).find());
+        Stream<String> readOfDeletes = read.stream()
+                .filter(name -> Pattern.compile("(?<!After\\.)" + Pattern.quote(name))
+                        .matcher(rule.query())
+                        .find());
         String query = """
                 Changes
                 | extend %1$s = iff(Operation == "delete",

@@ -62,11 +62,13 @@ public record ChangeViewer(Survey survey, Cdc cdc, RecordReader reader) {
         if (survey.isBridging(plan)) {
             throw new Problem(
                     Code.WORK_REMAINS,
-                    "CDC has a gap in " + plan.name() + ", which the next cycle bridges. `moverwatch reconcile --dry-run` lists the rows that differ.");
+                    "CDC has a gap in " + plan.name()
+                            + ", which the next cycle bridges. `moverwatch reconcile --dry-run` lists the rows that differ.");
         }
         Lsn first = survey.unconfirmed(table).stream()
                 .map(shipment -> shipment.range().from())
                 .reduce(table.checkpoint().next(), Lsn::min);
-        return new LsnRange(first.max(plan.lowWaterMark().orElse(first)), survey.server().maxLsn());
+        return new LsnRange(
+                first.max(plan.lowWaterMark().orElse(first)), survey.server().maxLsn());
     }
 }

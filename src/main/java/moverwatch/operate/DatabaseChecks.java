@@ -25,6 +25,7 @@ import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.deliver.Inbox;
+import moverwatch.deliver.Limits;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
@@ -55,11 +56,14 @@ record DatabaseChecks(
         }
         Optional<Instant> maintenance = maintenanceSince(installer);
         maintenance.ifPresent(since -> list.warn(
-                "maintenance", Code.MAINTENANCE, "It began at " + since + ", and nothing is captured until `moverwatch maintenance end`."));
-        boolean cdcIsOn = (maintenance.isEmpty() || installer.hasCdc()) && list.attempt("CDC", () -> {
-            installer.requireCdc();
-            return "On for the database.";
-        });
+                "maintenance",
+                Code.MAINTENANCE,
+                "It began at " + since + ", and nothing is captured until `moverwatch maintenance end`."));
+        boolean cdcIsOn = (maintenance.isEmpty() || installer.hasCdc())
+                && list.attempt("CDC", () -> {
+                    installer.requireCdc();
+                    return "On for the database.";
+                });
         Optional<List<String>> missing = list.attempt(
                 "our objects",
                 installer::missing,
@@ -100,6 +104,14 @@ record DatabaseChecks(
             ownFiles(config.get());
         }
         inbox(config.get(), database, plans);
+        list.attempt(
+                "brake",
+                () -> new Limits(config.get(), wiring.cdc(config.get()))
+                        .all().stream()
+                                .map(limit -> "At most " + limit.events() + " of '" + limit.eventType() + "' an hour: "
+                                        + limit.basis() + ".")
+                                .reduce((some, more) -> some + " " + more)
+                                .orElse("No rule raises an event."));
         try {
             return installed ? wiring.results().all().values() : List.of();
         } catch (Problem e) {
@@ -110,7 +122,9 @@ record DatabaseChecks(
 
     private Optional<Instant> maintenanceSince(Installer installer) {
         try {
-            return installer.missing().isEmpty() ? wiring.installation().find().map(Installation.State::maintenanceSince) : Optional.empty();
+            return installer.missing().isEmpty()
+                    ? wiring.installation().find().map(Installation.State::maintenanceSince)
+                    : Optional.empty();
         } catch (Problem e) {
             // The steps that follow report it.
             return Optional.empty();

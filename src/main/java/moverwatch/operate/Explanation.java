@@ -35,7 +35,9 @@ import org.jspecify.annotations.Nullable;
 public record Explanation(
         List<JudgedChange> changes,
         List<EventReports.Event> events,
-        Map<TableName, @Nullable Instant> shippedUntil, Map<TableName, String> waitsOn, Optional<Problem> problem) {
+        Map<TableName, @Nullable Instant> shippedUntil,
+        Map<TableName, String> waitsOn,
+        Optional<Problem> problem) {
     public static final int MOST_ROWS = 200;
 
     /** A record, and each rule's verdict on it in words, by the rule's name. */
@@ -47,9 +49,10 @@ public record Explanation(
         Map<Task, StageResults.Entry> results = wiring.results().all();
         var verdicts = new Verdicts(config, tracked, wiring.progress().positions(), results, events);
         Map<TableName, String> waitsOn = new HashMap<>();
-        config.tables().forEach(table -> Optional.ofNullable(results.get(Task.of(Stage.CAPTURE, table.name())))
-                .map(entry -> entry.status().cause())
-                .ifPresent(cause -> waitsOn.put(table.name(), cause)));
+        config.tables()
+                .forEach(table -> Optional.ofNullable(results.get(Task.of(Stage.CAPTURE, table.name())))
+                        .map(entry -> entry.status().cause())
+                        .ifPresent(cause -> waitsOn.put(table.name(), cause)));
         Map<TableName, @Nullable Instant> shippedUntil = new LinkedHashMap<>();
         config.tables()
                 .forEach(table -> shippedUntil.put(

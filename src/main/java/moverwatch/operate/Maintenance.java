@@ -71,7 +71,8 @@ public record Maintenance(Wiring wiring, Config config) {
         if (wiring.installation().get().maintenanceSince() != null) {
             wiring.installation().setMaintenance(false, decision);
             // While CDC is off no cycle gets as far as replacing these.
-            wiring.results().update(wiring.results().all(), List.of(), task -> task.stage() == Stage.CAPTURE, decision.at());
+            wiring.results()
+                    .update(wiring.results().all(), List.of(), task -> task.stage() == Stage.CAPTURE, decision.at());
         }
         if (!new Installer(wiring.database()).hasCdc()) {
             return Stream.concat(

@@ -24,12 +24,13 @@ import moverwatch.state.StageResults;
 import moverwatch.state.Status;
 import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
+import org.jspecify.annotations.Nullable;
 
 /** An operator's decisions. Each is recorded, and brings the stored account up to date without waiting for a cycle. */
 public record Overruling(Wiring wiring) {
     /** Returns the number of events. */
-    public int release(EventFilter filter, Decision decision) {
-        return onEvents(wiring.decisions().release(filter, decision));
+    public int release(EventFilter filter, @Nullable Integer perHour, Decision decision) {
+        return onEvents(wiring.decisions().release(filter, perHour, decision));
     }
 
     public int discard(EventFilter filter, Decision decision) {

@@ -17,6 +17,7 @@ import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
+import moverwatch.deliver.Limits;
 import moverwatch.run.Wiring;
 import moverwatch.state.Decisions;
 import moverwatch.state.EventState;
@@ -45,7 +46,8 @@ public record Overview(
         Optional<Problem> problem,
         Map<EventState, Long> events,
         List<Decisions.Entry> decisions,
-        List<Reconciling.Compared> comparisons) {
+        List<Reconciling.Compared> comparisons,
+        List<Limits.Limit> limits) {
 
     /** How far capture, the tables and the rules have got. */
     public record Figures(Survey survey, List<TableFigures> tables, List<RuleFigures> rules, List<Parked> parked) {}
@@ -84,7 +86,8 @@ public record Overview(
                 Reconciling.Compared.of(
                         config.tables(),
                         wiring.tables().all(),
-                        wiring.baselines().latest()));
+                        wiring.baselines().latest()),
+                new Limits(config, wiring.cdc(config)).all());
     }
 
     /** What blocks the first of these tasks that is blocked. */
@@ -115,7 +118,11 @@ public record Overview(
             survey.tracked().stream()
                     .filter(table -> left != null && table.id() == position.tableId())
                     .forEach(table -> parked.add(new Parked(
-                            position.ruleName(), table.name(), position.progressLsn(), ahead.stream().filter(position::hasYetToJudge).count(), requireNonNull(left))));
+                            position.ruleName(),
+                            table.name(),
+                            position.progressLsn(),
+                            ahead.stream().filter(position::hasYetToJudge).count(),
+                            requireNonNull(left))));
         }
         return new Figures(
                 survey,

@@ -57,7 +57,8 @@ public record Reconciler(
 
     /** Whether the table must be shipped further before its comparison for a column that was added again. */
     public boolean awaitsColumn(ReadyTable table, @Nullable Baseline baseline) {
-        return baseline != null && !canCompare(baseline, table.plan(), table.table().checkpoint());
+        return baseline != null
+                && !canCompare(baseline, table.plan(), table.table().checkpoint());
     }
 
     /** Takes a table's first baseline, compares the table with it if that is due or asked for, or else folds its journal in.

@@ -195,7 +195,10 @@ final class TableWork {
         if (stages.reconciler().awaitsColumn(ready, baseline)) {
             toLookAtAgain.add(table);
             account.record(new StageResult(
-                    job.task(), new Status.Waiting(Status.Reason.BRIDGE, "A column was dropped and added again, and CDC has yet to take it up.")));
+                    job.task(),
+                    new Status.Waiting(
+                            Status.Reason.BRIDGE,
+                            "A column was dropped and added again, and CDC has yet to take it up.")));
             return;
         }
         if (!stages.reconciler().isDue(ready, baseline)) {

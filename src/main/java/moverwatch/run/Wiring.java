@@ -24,6 +24,7 @@ import moverwatch.db.Database;
 import moverwatch.deliver.Brake;
 import moverwatch.deliver.BulkChanges;
 import moverwatch.deliver.Deliverer;
+import moverwatch.deliver.Limits;
 import moverwatch.deliver.WaitingEvents;
 import moverwatch.detect.Detector;
 import moverwatch.detect.Evaluator;
@@ -43,6 +44,7 @@ import moverwatch.state.EventReports;
 import moverwatch.state.Events;
 import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
+import moverwatch.state.PacedReleases;
 import moverwatch.state.Recoveries;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipments;
@@ -219,8 +221,20 @@ public record Wiring(
     public Deliverer deliverer(Config config) {
         var deliveries = new Deliveries(database);
         var brake = new Brake(
-                config, deliveries, new BulkChanges(config, tables(), shipments(), progress(), deliveries), clock);
-        return new Deliverer(config, deliveries, installation(), brake, waitingEvents(), counters, clock, random);
+                new Limits(config, cdc(config)),
+                deliveries,
+                new BulkChanges(config, tables(), shipments(), progress(), deliveries),
+                clock);
+        return new Deliverer(
+                config,
+                deliveries,
+                new PacedReleases(database),
+                installation(),
+                brake,
+                waitingEvents(),
+                counters,
+                clock,
+                random);
     }
 
     /** {@code daemonClock} must be this wiring's clock, so that a stop reaches every stage. */

@@ -1,12 +1,14 @@
 package moverwatch.state;
 
 import java.util.List;
+import java.util.Locale;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.Nested;
+import org.jspecify.annotations.Nullable;
 
 /** What operators decide, each stored in the transaction that carries it out. */
 public final class Decisions {
@@ -21,11 +23,16 @@ public final class Decisions {
     }
 
     /** Lets waiting events past the brake for good, except those whose match has a flaw. Returns their number. */
-    public int release(EventFilter filter, Decision decision) {
-        int released = decide("release", EventState.PENDING, "ShadowRule = ''", filter, decision);
+    public int release(EventFilter filter, @Nullable Integer perHour, Decision decision) {
+        int released = decide(
+                Verdict.RELEASE,
+                perHour == null ? EventState.PENDING : EventState.SCHEDULED,
+                perHour,
+                filter,
+                decision);
         if (released == 0) {
             database.with(handle -> filter.bind(handle.createQuery(
-                                    "SELECT TOP 1 Failure FROM dbo.ChangeStreaming_Events WHERE State = 'failed' AND ShadowRule <> '' AND "
+                                    "SELECT TOP 1 Failure FROM dbo.ChangeStreaming_Events WHERE State IN ('failed', 'discarded') AND ShadowRule <> '' AND "
                                             + filter.condition()))
                             .mapTo(String.class)
                             .findOne())
@@ -36,17 +43,26 @@ public final class Decisions {
         return released;
     }
 
-    /** Keeps waiting events out of the inbox for good: their keys stay, so a replay does not bring them back. */
+    /** Keeps waiting events out of the inbox: their keys stay, so a replay does not bring them back. */
     public int discard(EventFilter filter, Decision decision) {
-        return decide("discard", EventState.DISCARDED, "1 = 1", filter, decision);
+        return decide(Verdict.DISCARD, EventState.DISCARDED, null, filter, decision);
     }
 
-    private int decide(String command, EventState next, String eligible, EventFilter filter, Decision decision) {
+    private int decide(
+            Verdict verdict, EventState next, @Nullable Integer perHour, EventFilter filter, Decision decision) {
         return database.inTransaction(handle -> {
-            int decisionId = record(handle, command, filter.toString(), decision);
+            String detail = filter + (perHour == null ? "" : ", " + perHour + " an hour");
+            int decisionId = record(handle, verdict.name().toLowerCase(Locale.ROOT), detail, decision);
+            if (perHour != null) {
+                handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Decisions SET PerHour = ?, PacedAt = ? WHERE DecisionId = ?",
+                        perHour,
+                        decision.at().minus(PacedReleases.turn(perHour)),
+                        decisionId);
+            }
             int events = filter.bind(handle.createUpdate(
                             "UPDATE dbo.ChangeStreaming_Events SET State = :next, StateSince = :now, DecisionId = :decisionId"
-                                    + " WHERE State IN ('pending', 'held', 'failed') AND " + eligible + " AND "
+                                    + " WHERE " + verdict.eligible + " AND "
                                     + filter.condition()))
                     .bind("next", next.toString())
                     .bind("now", decision.at())

@@ -13,7 +13,23 @@ import org.jdbi.v3.core.statement.SqlStatement;
  * @param groups ids as {@code events list} shows them
  */
 public record EventFilter(
-        List<EventState> states, List<String> groups, List<Long> ids, List<String> eventTypes, List<String> subjects) {
+        List<EventState> states,
+        List<String> groups,
+        List<Long> ids,
+        List<String> eventTypes,
+        List<String> subjects,
+        List<String> oldValues,
+        List<String> newValues) {
+
+    public EventFilter(
+            List<EventState> states,
+            List<String> groups,
+            List<Long> ids,
+            List<String> eventTypes,
+            List<String> subjects) {
+        this(states, groups, ids, eventTypes, subjects, List.of(), List.of());
+    }
+
     public static EventFilter ofSubject(String subject) {
         return new EventFilter(List.of(), List.of(), List.of(), List.of(), List.of(subject));
     }
@@ -40,7 +56,11 @@ public record EventFilter(
                 "EventType",
                 eventTypes,
                 "Subject",
-                subjects));
+                subjects,
+                "OldValue",
+                oldValues,
+                "NewValue",
+                newValues));
         lists.values().removeIf(List::isEmpty);
         return lists;
     }

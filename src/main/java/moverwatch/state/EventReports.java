@@ -1,10 +1,12 @@
 package moverwatch.state;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
@@ -22,6 +24,9 @@ public final class EventReports {
             long events,
             Instant since,
             @Nullable String failure) {}
+
+    /** Of too many groups it shows the largest and the smallest, because after a bad feed the real movers are in those. */
+    public record Groups(List<Group> shown, long count, long events) {}
 
     /** One event, with the release or discard that it had, if any. */
     public record Event(
@@ -70,16 +75,42 @@ public final class EventReports {
 
     /** Of those that have yet to reach the inbox. */
     public List<Count> waiting() {
-        return database.select(Count.class, COUNTS.formatted("WHERE State IN ('pending', 'held', 'failed')"));
+        return database.select(
+                Count.class, COUNTS.formatted("WHERE State IN ('pending', 'held', 'failed', 'scheduled')"));
     }
 
     /** The largest first. */
-    public List<Group> groups(EventFilter filter, int limit) {
-        return select(Group.class, filter, """
+    public Groups groups(EventFilter filter, int limit) {
+        return groups(filter, "1 = 1", limit);
+    }
+
+    /** Of the events that a verdict would touch. */
+    public Groups groups(EventFilter filter, Verdict verdict, int limit) {
+        return groups(filter, verdict.eligible, limit);
+    }
+
+    private Groups groups(EventFilter filter, String eligible, int limit) {
+        String from = "FROM dbo.ChangeStreaming_Events WHERE " + eligible + " AND " + filter.condition()
+                + " GROUP BY GroupId, State";
+        BiFunction<Integer, String, List<Group>> first =
+                (count, order) -> select(Group.class, filter, """
                 SELECT TOP %s GroupId AS Id, State, MIN(EventType) AS EventType, MIN(OldValue) AS OldValue,
                     MIN(NewValue) AS NewValue, COUNT(*) AS Events, MIN(StateSince) AS Since, MIN(Failure) AS Failure
-                FROM dbo.ChangeStreaming_Events WHERE %s
-                GROUP BY GroupId, State ORDER BY COUNT(*) DESC, GroupId""".formatted(limit, filter.condition()));
+                %s ORDER BY %s""".formatted(count, from, order));
+        List<Group> largest = first.apply(limit + 1, "COUNT(*) DESC, GroupId, State");
+        if (largest.size() <= limit) {
+            return new Groups(
+                    largest,
+                    largest.size(),
+                    largest.stream().mapToLong(Group::events).sum());
+        }
+        List<Group> shown = new ArrayList<>(largest.subList(0, limit - limit / 2));
+        first.apply(limit / 2, "COUNT(*), GroupId DESC, State DESC")
+                .forEach(small -> shown.add(limit - limit / 2, small));
+        return database.with(handle -> filter.bind(handle.createQuery(
+                        "SELECT COUNT(*), COALESCE(SUM(Events), 0) FROM (SELECT COUNT(*) AS Events " + from + ") g"))
+                .map((row, context) -> new Groups(shown, row.getLong(1), row.getLong(2)))
+                .one());
     }
 
     /** The newest first. */

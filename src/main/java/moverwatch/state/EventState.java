@@ -8,6 +8,8 @@ public enum EventState {
     PENDING,
     /** Stopped by the brake, until an operator decides. */
     HELD,
+    /** Released at a pace, and waiting for its turn. */
+    SCHEDULED,
     /** In the inbox. */
     RAISED,
     DISCARDED,

@@ -92,7 +92,7 @@ public final class Events {
             deleted = database.with(handle -> handle.execute("""
                     DELETE TOP (%s) FROM dbo.ChangeStreaming_SharedMatches WHERE NOT EXISTS (
                         SELECT 1 FROM dbo.ChangeStreaming_Events e
-                        WHERE e.EventId = ChangeStreaming_SharedMatches.EventId AND e.State IN ('pending', 'held', 'failed'))""".formatted(PRUNED_AT_ONCE)));
+                        WHERE e.EventId = ChangeStreaming_SharedMatches.EventId AND e.State IN ('pending', 'held', 'failed', 'scheduled'))""".formatted(PRUNED_AT_ONCE)));
         } while (deleted == PRUNED_AT_ONCE);
     }
 }

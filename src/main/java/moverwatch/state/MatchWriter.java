@@ -46,7 +46,7 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
             SELECT e.EventId, ?, m.OldValue, m.NewValue, m.EventJson
             FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson)
             JOIN dbo.ChangeStreaming_Events e ON e.Subject = m.Subject AND e.ChangeId = m.ChangeId
-            WHERE e.EventType = ? AND e.ShadowRule = '' AND e.State IN ('pending', 'held', 'failed') AND e.RuleName <> ?
+            WHERE e.EventType = ? AND e.ShadowRule = '' AND e.State IN ('pending', 'held', 'failed', 'scheduled') AND e.RuleName <> ?
                 AND NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_SharedMatches s WHERE s.EventId = e.EventId AND s.RuleName = ?)""";
 
     /** A statement, with the values that come before and after those of its rows. */

@@ -53,12 +53,19 @@ public sealed interface Status {
         RULE,
         /** {@code moverwatch resume}. */
         PAUSE,
+        /** The pace at which an operator has released events. */
+        PACE,
         /** An operator's release or discard. */
         BRAKE;
 
         /** Whether a cycle that leaves only this behind has done all that it should. */
         public boolean isAtRest() {
-            return this == START || this == MAINTENANCE || this == BASELINE || this == PAUSE || this == BRAKE;
+            return this == START
+                    || this == MAINTENANCE
+                    || this == BASELINE
+                    || this == PAUSE
+                    || this == PACE
+                    || this == BRAKE;
         }
     }
 

@@ -165,13 +165,25 @@ class CommandsTest {
                 "planned",
                 "--by",
                 "operator.1");
-        terminal.run("events", "discard", "--all", "--reason", "bad feed");
+        assertThat(terminal.run("events", "discard", "--old-value", "Legal", "--dry-run"))
+                .containsPattern("held +1 .* Legal +Audit")
+                .doesNotContain("Finance")
+                .contains("That is 1 event. Nothing was changed.");
+        assertThat(terminal.run("events", "discard", "--new-value", "Audit", "--reason", "bad feed"))
+                .contains("Legal", "Finance", "Discarded 2 events");
         terminal.cycle();
 
         assertThat(terminal.inbox()).containsExactly("1", "2");
         assertThat(terminal.run("explain", "1")).contains("raised", "operator.1", "planned");
         assertThat(terminal.run("explain", "3")).contains("discarded", "bad feed");
         assertThat(terminal.run("events", "list")).startsWith("No event");
+
+        terminal.run(
+                "events", "release", "--all", "--state", "discarded", "--per-hour", "1", "--reason", "real after all");
+        terminal.cycle();
+        assertThat(terminal.inbox()).containsExactly("1", "2", "3");
+        assertThat(terminal.run("events", "list")).containsPattern("scheduled +1 .* Finance");
+        assertThat(terminal.run("status")).containsPattern("Person Mover +2 +maxEventsPerHour");
     }
 
     @Test

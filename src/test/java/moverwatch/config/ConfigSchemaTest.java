@@ -89,6 +89,10 @@ class ConfigSchemaTest {
             false | 'interval': null
             false | 'Interval': '5m'
             false | 'brake': {'maxEventsPerHour': 0}
+            true  | 'brake': {'maxPercentPerHour': 0.5}
+            false | 'brake': {'maxPercentPerHour': 0}
+            false | 'brake': {'maxPercentPerHour': 100.5}
+            false | 'brake': {'maxPercentPerHour': '5%'}
             false | 'inbox': {'initiator': ' '}
             false | 'inbox': {'initiator': 'a\\nb'}
             false | 'rules': [{'name': 'department-change', 'eventType': 'a\\u0000'}]

@@ -167,7 +167,7 @@ class EnvironmentTest {
                 minute,
                 minute,
                 Duration.ofDays(1),
-                1,
+                BrakeConfig.DEFAULT,
                 null);
     }
 }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.cdc.Cdc;
+import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.TableConfig;
@@ -41,7 +42,7 @@ class SetupScriptContractTest {
                         any,
                         any,
                         Duration.ofDays(1),
-                        1,
+                        BrakeConfig.DEFAULT,
                         null),
                 login.name());
 

@@ -51,7 +51,7 @@ class BadMatchContractTest extends OnSite {
                 .anyMatch(why -> why.contains("is empty"))
                 .anyMatch(why -> why.contains("over 100"));
         assertThat(job.attention()).singleElement().asString().contains("Person Mover", "blocked INBOX_REJECTED");
-        assertThat(job.wiring().reports().groups(FAILED, 10))
+        assertThat(job.wiring().reports().groups(FAILED, 10).shown())
                 .allMatch(group -> group.failure().contains("Subject"));
         assertThat(Preview.of(job.wiring(), job.config())
                         .run(job.config().rules().get(0), Bounds.parse(null, null), 10)
@@ -60,7 +60,7 @@ class BadMatchContractTest extends OnSite {
                 .hasSize(2);
 
         var decision = new Decision("tester", "a test", job.clock.now());
-        assertThatThrownBy(() -> job.wiring().decisions().release(FAILED, decision))
+        assertThatThrownBy(() -> job.wiring().decisions().release(FAILED, null, decision))
                 .hasMessageContaining("only discarded");
         job.clock.advance(Duration.ofHours(2));
         job.cycle();

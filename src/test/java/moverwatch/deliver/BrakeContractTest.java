@@ -1,13 +1,17 @@
 package moverwatch.deliver;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
+import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
+import moverwatch.operate.Overview;
 import moverwatch.sandbox.workspace.Fault;
 import moverwatch.state.Decision;
 import moverwatch.state.Decisions;
@@ -37,7 +41,7 @@ class BrakeContractTest {
     }
 
     private List<EventReports.Group> groups() {
-        return job.wiring().reports().groups(held(), 10);
+        return job.wiring().reports().groups(held(), 10).shown();
     }
 
     private Decision because(String reason) {
@@ -95,11 +99,11 @@ class BrakeContractTest {
         job.sql(BULK).run();
         Decisions decisions = job.wiring().decisions();
 
-        assertThat(decisions.release(held(groups().get(0).id()), because("planned'); --")))
+        assertThat(decisions.release(held(groups().get(0).id()), null, because("planned'); --")))
                 .isEqualTo(2);
         assertThat(job.move(3, "Legal").run().inbox()).containsExactly(1, 2);
         assertThat(decisions.discard(held(), because("a bad feed"))).isEqualTo(4);
-        assertThat(decisions.release(held(), because("nothing is left"))).isZero();
+        assertThat(decisions.release(held(), null, because("nothing is left"))).isZero();
 
         // A rule that starts again from the beginning finds every one of them once more.
         job.sql("UPDATE dbo.ChangeStreaming_Progress SET ProgressLsn = StartLsn");
@@ -115,6 +119,86 @@ class BrakeContractTest {
                         .get(0)
                         .reason())
                 .isEqualTo("planned'); --");
+    }
+
+    @OnEveryTarget
+    void byDefaultTheLimitIsFivePercentOfTheFirmAndAtLeastTwenty(Target target) throws Exception {
+        job.configure(Job.PERSON);
+        assertThat(limit()).isEqualTo(20);
+        job.sql(IntStream.range(1000, 1793)
+                .mapToObj(id -> "(" + id + ", N'Sales')")
+                .collect(joining(", ", "INSERT INTO dbo.Person (PersonID, Department) VALUES ", "")));
+        if (target.engine() == Capability.Engine.BABELFISH) {
+            // Its count of a table's rows is a statistic.
+            job.sql("ANALYZE dbo.Person");
+        }
+
+        assertThat(job.sql("UPDATE dbo.Person SET Department = NULL WHERE PersonID BETWEEN 1000 AND 1039")
+                        .run()
+                        .inbox())
+                .hasSize(40);
+        job.clock.advance(Duration.ofMinutes(61));
+        assertThat(job.sql("UPDATE dbo.Person SET Department = NULL WHERE PersonID BETWEEN 1040 AND 1080")
+                        .run()
+                        .inbox())
+                .hasSize(40);
+        assertThat(job.wiring().reports().counts()).containsEntry(EventState.HELD, 41L);
+
+        Map<String, Long> limits = Map.of(
+                "\"maxEventsPerHour\": 500", 500L,
+                "\"maxPercentPerHour\": 12.5", 100L,
+                "\"maxPercentPerHour\": 0.1", 20L,
+                "\"maxPercentPerHour\": 50, \"maxEventsPerHour\": 7", 7L);
+        for (Map.Entry<String, Long> each : limits.entrySet()) {
+            job.configure(Job.PERSON + ", \"brake\": {" + each.getKey() + "}");
+            assertThat(limit()).as(each.getKey()).isEqualTo(each.getValue());
+        }
+    }
+
+    private long limit() {
+        return Overview.of(job.config(), job.wiring()).limits().get(0).events();
+    }
+
+    @OnEveryTarget
+    void aDiscardCanBeTakenBack() throws Exception {
+        job.sql(BULK).run().wiring().decisions().discard(held(), because("a bad feed"));
+        var fromLegal = new EventFilter(
+                List.of(EventState.DISCARDED),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of("Legal"),
+                List.of("Nowhere"));
+
+        assertThat(job.wiring().decisions().release(fromLegal, null, because("that one was real")))
+                .isOne();
+        assertThat(job.run().run().inbox()).containsExactly(3);
+    }
+
+    @OnEveryTarget
+    void aPacedReleaseLetsEventsInEvenlyAndDoesNotMakeUpForAnOutage() throws Exception {
+        job.sql(BULK).run().wiring().decisions().release(held(), 2, because("a reorganisation"));
+
+        assertThat(job.run().run().inbox()).containsExactly(1);
+        assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting PACE");
+        job.clock.advance(Duration.ofMinutes(29));
+        assertThat(job.run().inbox()).hasSize(1);
+        job.clock.advance(Duration.ofMinutes(1));
+        assertThat(job.run().inbox()).hasSize(2);
+        job.clock.advance(Duration.ofHours(9));
+        assertThat(job.run().run().inbox()).containsExactly(1, 2, 3);
+    }
+
+    @OnEveryTarget
+    void aLongListShowsItsLargestAndItsSmallestGroups() throws Exception {
+        job.sql("INSERT INTO dbo.Person (PersonID, Department) VALUES (11, N'Sales'), (12, N'Legal'), (13, N'Finance')")
+                .sql("UPDATE dbo.Person SET Department = NULL")
+                .run();
+
+        EventReports.Groups groups = job.wiring().reports().groups(held(), 2);
+        assertThat(groups.shown()).map(EventReports.Group::oldValue).containsExactly("Sales", "Engineering");
+        assertThat(List.of(groups.count(), groups.events())).containsExactly(4L, 8L);
     }
 
     @OnEveryTarget

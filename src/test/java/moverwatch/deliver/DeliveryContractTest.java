@@ -24,6 +24,7 @@ import moverwatch.db.Interceptor;
 import moverwatch.state.EventState;
 import moverwatch.state.Events;
 import moverwatch.state.Match;
+import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -36,7 +37,7 @@ class DeliveryContractTest extends OnSite {
 
     @BeforeEach
     void start() throws Exception {
-        job.start();
+        job.configure(Job.PERSON + ", \"brake\": {\"maxEventsPerHour\": 1000}").start();
         Interceptor counting = (method, sql, call) -> {
             // The sandbox finds a mistake in the inbox statement before it is run.
             if (method.startsWith(sql.contains(INBOX) ? "prepare" : "execute")) {

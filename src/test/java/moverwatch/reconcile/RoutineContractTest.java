@@ -52,7 +52,7 @@ class RoutineContractTest extends OnSite {
 
         assertThat(job.run().inbox()).isEmpty();
         assertThat(job.wiring().reports().counts()).containsOnly(Map.entry(EventState.HELD, 1L));
-        new Overruling(job.wiring()).release(EventFilter.ofSubject("1"), DECISION);
+        new Overruling(job.wiring()).release(EventFilter.ofSubject("1"), null, DECISION);
         job.clock.advance(Duration.ofDays(1));
         assertThat(job.run().run().inbox()).containsExactly(1);
         assertThat(job.records()).hasSize(1);

@@ -109,7 +109,7 @@ class AccountTest extends OnSandbox {
         var operator = new Overruling(job.wiring());
         var decision = new Decision("tester", "a test", job.clock.now());
 
-        operator.release(EventFilter.ofSubject("2"), decision);
+        operator.release(EventFilter.ofSubject("2"), null, decision);
         assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting DAEMON");
         operator.setPaused(true, decision);
         assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting PAUSE");

@@ -3,6 +3,7 @@ package moverwatch.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,7 +42,8 @@ class ReplicasTest extends OnSandbox {
     }
 
     @Test
-    void aReplicaThatWakesFromAFreezeAtAnyStatementDoesNoHarm() {
+    void aReplicaThatWakesFromAFreezeAtAnyStatementDoesNoHarm() throws IOException {
+        configure("\"interval\": \"1s\", \"brake\": {\"maxEventsPerHour\": 1000}");
         Replica other = replica("b");
         var countdown = new AtomicInteger();
         job.connectThrough(new Connector(() -> {

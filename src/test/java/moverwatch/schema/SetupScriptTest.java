@@ -12,6 +12,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.base.Digest;
 import moverwatch.base.Problem;
+import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
 import moverwatch.config.TableConfig;
@@ -97,7 +98,7 @@ class SetupScriptTest {
                         any,
                         any,
                         Duration.ofDays(1),
-                        1,
+                        BrakeConfig.DEFAULT,
                         null),
                 login);
     }

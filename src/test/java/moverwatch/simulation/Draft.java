@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import moverwatch.config.BrakeConfig;
 import moverwatch.config.BuiltIns;
 import moverwatch.config.Config;
 import moverwatch.config.InboxConfig;
@@ -90,7 +91,7 @@ final class Draft {
                 resendAfter,
                 Duration.ofSeconds(3),
                 reconcileEvery,
-                brake,
+                brake == BrakeConfig.LEAST_BY_PERCENT ? BrakeConfig.DEFAULT : BrakeConfig.of(brake),
                 null);
         return new Edition(config, tables.clone(), listed, Set.copyOf(flaws.keySet()));
     }

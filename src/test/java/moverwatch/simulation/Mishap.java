@@ -78,5 +78,7 @@ enum Mishap {
     PAUSE,
     BRAKE,
     RELEASE,
+    PACED_RELEASE,
+    DISCARD_TAKEN_BACK,
     DISCARD
 }

@@ -10,6 +10,7 @@ import java.util.stream.Stream;
 import moverwatch.capture.Survey;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.change.Lsn;
+import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
 import moverwatch.operate.Bounds;
@@ -127,11 +128,24 @@ final class Operator {
     }
 
     private void release() {
-        brake.check(world.editor.edition().config().maxEventsPerHour());
-        var held = new EventFilter(List.of(EventState.HELD), List.of(), List.of(), List.of(), List.of());
-        if (store.decisions().release(held, decision()) > 0) {
+        // No table here is large enough to lift a percentage above its least.
+        BrakeConfig limits = world.editor.edition().config().brake();
+        brake.check(limits.maxPercentPerHour() == null ? limits.maxEventsPerHour() : BrakeConfig.LEAST_BY_PERCENT);
+        EventFilter waiting = inState(EventState.HELD, EventState.SCHEDULED);
+        if (dice.strikes(Mishap.DISCARD_TAKEN_BACK, 0.2)) {
+            store.decisions().discard(waiting, decision());
+        }
+        Integer perHour = dice.strikes(Mishap.PACED_RELEASE, 0.3) ? 3600 : null;
+        if (store.decisions().release(inState(EventState.HELD, EventState.DISCARDED), perHour, decision()) > 0) {
             dice.met(Mishap.RELEASE);
         }
+        if (dice.isCalm()) {
+            store.decisions().release(inState(EventState.SCHEDULED), null, decision());
+        }
+    }
+
+    private static EventFilter inState(EventState... states) {
+        return new EventFilter(List.of(states), List.of(), List.of(), List.of(), List.of());
     }
 
     private void discard() {

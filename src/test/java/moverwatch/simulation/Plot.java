@@ -3,6 +3,7 @@ package moverwatch.simulation;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
+import moverwatch.config.BrakeConfig;
 
 /** What a run is about. A case that the full mix of mishaps seldom gets to has runs of its own, with only its own mishap. */
 enum Plot {
@@ -90,7 +91,7 @@ enum Plot {
 
     int brake(Dice dice) {
         return switch (this) {
-            case PAGED -> dice.chance(0.7) ? 60 : 1000;
+            case PAGED -> dice.pick(List.of(60, 60, BrakeConfig.LEAST_BY_PERCENT, 1000));
             case LATE_RULE -> 18;
             case ANYTHING, HOLE_IN_LOOKBACK, GAPS, RESTORE -> dice.chance(0.3) ? 4 : 1000;
             default -> 1000;

@@ -156,6 +156,7 @@ public abstract class OnSite {
     protected void countRowsOfPerson(int rows) throws SQLException {
         target.sandbox().execute("""
                 CREATE TABLE sys.security_predicates (target_object_id int);
+                DROP VIEW sys.partitions;
                 CREATE TABLE sys.partitions (object_id int, index_id int, rows bigint);
                 INSERT INTO sys.security_predicates VALUES (OBJECT_ID('dbo.Person'));
                 INSERT INTO sys.partitions VALUES (OBJECT_ID('dbo.Person'), 1, %s)""".formatted(rows));

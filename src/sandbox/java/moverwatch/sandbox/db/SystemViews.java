@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.h2.engine.SessionLocal;
 import org.jspecify.annotations.Nullable;
 
 /** The rows behind the catalog views of views.sql. They show the user's tables, and of indexes only primary keys. */
@@ -66,6 +67,21 @@ public final class SystemViews {
                 }
             }
         });
+    }
+
+    @Routine("sandbox.partition_rows")
+    public static ResultSet partitions(Connection caller) throws SQLException {
+        SessionLocal session = Sql.session(caller);
+        return rows(
+                caller,
+                "object_id int, index_id int, rows bigint",
+                (table, answer) -> answer.add(
+                        table.id(),
+                        1,
+                        session.getDatabase()
+                                .getSchema(table.name().schema())
+                                .getTableOrView(session, table.name().name())
+                                .getRowCountApproximation(session)));
     }
 
     @Routine("sandbox.setting")

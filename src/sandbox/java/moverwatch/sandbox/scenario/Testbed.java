@@ -20,6 +20,7 @@ import moverwatch.base.Text;
 import moverwatch.change.Condenser;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
+import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
 import moverwatch.config.Environment;
 import moverwatch.config.InboxConfig;
@@ -87,7 +88,16 @@ final class Testbed implements AutoCloseable {
     private Config config() {
         Duration minute = Duration.ofMinutes(1);
         return new Config(
-                trial.tables(), rules, INBOX, minute, null, minute, minute, Duration.ZERO, Integer.MAX_VALUE, null);
+                trial.tables(),
+                rules,
+                INBOX,
+                minute,
+                null,
+                minute,
+                minute,
+                Duration.ZERO,
+                BrakeConfig.of(Integer.MAX_VALUE),
+                null);
     }
 
     /** Leaves only these rows. The rule is added after them and a lookback later, so it sees nothing of the past. */

@@ -15,3 +15,4 @@ CREATE OR REPLACE VIEW sys.columns AS
         SELECT 1 FROM cdc.captured_columns m JOIN cdc.change_tables i ON i.object_id = m.object_id
         WHERE i.source_object_id = c.object_id AND m.column_id = c.column_id AND m.masking_function IS NOT NULL) AS bit) AS is_masked
     FROM sandbox.column_rows() c;
+CREATE OR REPLACE VIEW sys.partitions AS SELECT * FROM sandbox.partition_rows();
