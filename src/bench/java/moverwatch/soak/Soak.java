@@ -85,7 +85,7 @@ public final class Soak {
             Instant started = Instant.now();
             var score = new Score(kills, limit);
             launcher.configure("1s");
-            torment(database, writer, new Dba(database, sandbox, history, score), score);
+            torment(database, writer, new GapMaker(database, sandbox, history, score), score);
             long seconds = Duration.between(started, Instant.now()).toSeconds();
             int raisedUnderFaults = writer.inbox().size();
 
@@ -101,7 +101,7 @@ public final class Soak {
         }
     }
 
-    private void torment(Database database, Writer writer, Dba dba, Score score) throws Exception {
+    private void torment(Database database, Writer writer, GapMaker dba, Score score) throws Exception {
         ExecutorService threads = Threads.pool("tormentor");
         List<Future<Void>> tormentors = Stream.of("a", "b")
                 .map(name -> threads.submit(new Tormentor(name, launcher, environment, database, score)))

@@ -10,7 +10,7 @@ import moverwatch.db.SqlProblem;
 import moverwatch.sandbox.db.SandboxSql;
 
 /** Makes gaps between one write and the next, whether or not the last has been bridged, and notes where they end. */
-final class Dba {
+final class GapMaker {
     private static final String GAP = "gap";
     private static final int WRITES_PER_GAP = 200;
 
@@ -23,7 +23,7 @@ final class Dba {
     private int offUntil;
     private boolean uncaptured;
 
-    Dba(Database database, boolean sandbox, History history, Score score) {
+    GapMaker(Database database, boolean sandbox, History history, Score score) {
         this.database = database;
         this.sandbox = sandbox;
         this.history = history;
