@@ -24,6 +24,7 @@ import moverwatch.state.Installation;
 import moverwatch.state.Positions;
 import moverwatch.state.Shipment;
 import moverwatch.state.TrackedTable;
+import moverwatch.state.Verdict;
 
 /** The people around the daemon: they read its status, decide on events, replay, and run CDC's cleanup. */
 final class Operator {
@@ -136,7 +137,9 @@ final class Operator {
             store.decisions().discard(waiting, decision());
         }
         Integer perHour = dice.strikes(Mishap.PACED_RELEASE, 0.3) ? 3600 : null;
-        if (store.decisions().release(inState(EventState.HELD, EventState.DISCARDED), perHour, decision()) > 0) {
+        EventFilter stopped = inState(EventState.HELD, EventState.DISCARDED);
+        if (store.reports().groups(stopped, Verdict.RELEASE, 100).events() > 0) {
+            store.decisions().release(stopped, perHour, decision());
             dice.met(Mishap.RELEASE);
         }
         if (dice.isCalm()) {
