@@ -61,8 +61,15 @@ final class EventsCommand {
         @Option(names = "--new-value", paramLabel = "TEXT", description = "Likewise for the new value.")
         List<String> newValues = new ArrayList<>();
 
+        @Option(
+                names = "--decision",
+                paramLabel = "N",
+                split = ",",
+                description = "Only those of this release or discard.")
+        List<Integer> decisions = new ArrayList<>();
+
         boolean namesValues() {
-            return !oldValues.isEmpty() || !newValues.isEmpty();
+            return !oldValues.isEmpty() || !newValues.isEmpty() || !decisions.isEmpty();
         }
 
         boolean namesEvents() {
@@ -70,11 +77,19 @@ final class EventsCommand {
         }
 
         EventFilter filter(List<EventState> usualStates) {
-            if (groups.size() + ids.size() + types.size() + oldValues.size() + newValues.size() > MOST_NAMED) {
+            if (groups.size() + ids.size() + types.size() + oldValues.size() + newValues.size() + decisions.size()
+                    > MOST_NAMED) {
                 throw new Problem(Code.USAGE, "Name at most " + MOST_NAMED + " groups, events and values at a time.");
             }
             return new EventFilter(
-                    states.isEmpty() ? usualStates : states, groups, ids, types, List.of(), oldValues, newValues);
+                    states.isEmpty() ? usualStates : states,
+                    groups,
+                    ids,
+                    types,
+                    List.of(),
+                    oldValues,
+                    newValues,
+                    decisions);
         }
     }
 

@@ -153,8 +153,8 @@ final class StatusCommand extends Action {
     }
 
     private static Listing brake(Overview overview) {
-        var listing = new Listing("eventType", "limitPerHour", "basis");
-        overview.limits().forEach(limit -> listing.add(limit.eventType(), limit.events(), limit.basis()));
+        var listing = new Listing("rule", "limitPerHour", "basis");
+        overview.limits().forEach((rule, limit) -> listing.add(rule.name(), limit.events(), limit.basis()));
         return listing;
     }
 

@@ -45,7 +45,9 @@ public record BulkChanges(
                 rules.stream().anyMatch(rule -> !positions.unjudged(rule, ahead).isEmpty());
         List<Deliveries.Newest> newest = behind ? deliveries.newest(found, now) : List.of();
 
-        long unknown = found.size() > config.brake().maxEventsPerHour() / SHARE_THAT_PASSES_UNKNOWN ? limit : 0;
+        long unknown = found.size() > Math.min(limit, config.brake().maxEventsPerHour() / SHARE_THAT_PASSES_UNKNOWN)
+                ? limit
+                : 0;
 
         Map<Shipment, Long> unjudged = new HashMap<>();
         List<Batch> batches = new ArrayList<>();

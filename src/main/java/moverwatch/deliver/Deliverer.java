@@ -34,9 +34,13 @@ public record Deliverer(
         deliveries.retryFailed(config.rules(), clock.now());
     }
 
+    /** Makes those events of a paced release due whose turn has come. */
+    public void admit() {
+        paced.admit(config.interval(), clock.now());
+    }
+
     /** What {@link #deliverAll} would look at. */
     public List<DueEvents> due() {
-        paced.admit(config.interval(), clock.now());
         List<DueEvents> due = deliveries.due(LsnRange.NONE, clock.now());
         return due.isEmpty() || isPaused() ? List.of() : due;
     }
@@ -44,7 +48,7 @@ public record Deliverer(
     /** Delivers all that is due. Released events do not pass the brake again. */
     public List<StageResult> deliverAll(Outlook outlook) {
         installation.ownFiles().use(config.inbox());
-        paced.admit(config.interval(), clock.now());
+        admit();
         Map<String, Problem> rejections = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         Optional<Problem> outage = Optional.empty();
         for (DueEvents due : deliveries.due(LsnRange.NONE, clock.now())) {

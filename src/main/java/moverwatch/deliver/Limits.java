@@ -1,63 +1,82 @@
 package moverwatch.deliver;
 
-import static java.util.Objects.requireNonNull;
-
 import java.math.BigDecimal;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.TreeMap;
 import moverwatch.base.Text;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 
-/** Works out the brake's limit for an event type from the config and the size of the firm. */
+/** Works out the brake's limit for a rule from the config and the size of the firm. */
 public record Limits(Config config, Cdc cdc) {
     /** So many events in a rolling hour, and in words where that comes from. */
-    public record Limit(String eventType, long events, String basis) {}
+    public record Limit(long events, String basis) {}
 
-    /** For each type that a live rule raises. */
-    public List<Limit> all() {
-        Set<String> types = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        config.rules().stream().filter(rule -> !rule.shadow()).forEach(rule -> types.add(rule.eventType()));
-        return types.stream().map(this::of).toList();
+    /** For each live rule. */
+    public Map<RuleConfig, Limit> all() {
+        List<RuleConfig> live =
+                config.rules().stream().filter(rule -> !rule.shadow()).toList();
+        Map<String, Limit> byName = of(live.stream().map(RuleConfig::name).toList());
+        Map<RuleConfig, Limit> limits = new LinkedHashMap<>();
+        live.forEach(rule -> limits.put(rule, byName.get(rule.name())));
+        return limits;
     }
 
-    Limit of(String eventType) {
-        BrakeConfig brake = config.brake();
-        var byNumber = new Limit(eventType, brake.maxEventsPerHour(), "maxEventsPerHour");
-        BigDecimal percent = brake.maxPercentPerHour();
+    /** What no limit is below. It takes no look at the tables. */
+    Limit least() {
+        return of(Optional.empty());
+    }
+
+    Map<String, Limit> of(Collection<String> rules) {
+        Map<TableName, Long> rows = config.brake().maxPercentPerHour() == null
+                ? Map.of()
+                : cdc.rowCounts(rules.stream()
+                        .flatMap(rule -> tablesOf(rule).stream())
+                        .distinct()
+                        .toList());
+        Map<String, Limit> limits = new TreeMap<>();
+        for (String rule : rules) {
+            List<TableName> read = tablesOf(rule);
+            limits.put(
+                    rule,
+                    of(rows.entrySet().stream()
+                            .filter(table -> read.stream().anyMatch(table.getKey()::matches))
+                            .max(Map.Entry.comparingByValue())));
+        }
+        return limits;
+    }
+
+    private Limit of(Optional<Map.Entry<TableName, Long>> largest) {
+        var byNumber = new Limit(config.brake().maxEventsPerHour(), "maxEventsPerHour");
+        BigDecimal percent = config.brake().maxPercentPerHour();
         if (percent == null) {
             return byNumber;
         }
-        Map.Entry<TableName, Long> largest = cdc.rowCounts(tablesOf(eventType)).entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .orElse(null);
-        long share = largest == null
-                ? 0
-                : percent.multiply(BigDecimal.valueOf(largest.getValue()))
-                        .movePointLeft(2)
-                        .longValue();
-        Limit byPercent = share < BrakeConfig.LEAST_BY_PERCENT
-                ? new Limit(eventType, BrakeConfig.LEAST_BY_PERCENT, "the least that maxPercentPerHour allows")
-                : new Limit(
-                        eventType,
-                        share,
-                        percent.toPlainString() + "% of the "
-                                + Text.count(requireNonNull(largest).getValue(), "row") + " of " + largest.getKey());
+        Limit byPercent = largest.map(table -> new Limit(
+                        percent.multiply(BigDecimal.valueOf(table.getValue()))
+                                .movePointLeft(2)
+                                .longValue(),
+                        percent.toPlainString() + "% of the " + Text.count(table.getValue(), "row") + " of "
+                                + table.getKey()))
+                .filter(share -> share.events() >= BrakeConfig.LEAST_BY_PERCENT)
+                .orElse(new Limit(BrakeConfig.LEAST_BY_PERCENT, "the least that maxPercentPerHour allows"));
         return byPercent.events() < byNumber.events() ? byPercent : byNumber;
     }
 
-    /** Events can outlive their rules, and then any table may have been theirs. */
-    private List<TableName> tablesOf(String eventType) {
-        List<TableName> read = config.rules().stream()
-                .filter(rule -> !rule.shadow() && rule.eventType().equalsIgnoreCase(eventType))
-                .flatMap(rule -> rule.tables().stream())
-                .distinct()
-                .toList();
-        return read.isEmpty() ? config.tables().stream().map(TableConfig::name).toList() : read;
+    /** Events can outlive their rule, and then any table may have been its. */
+    private List<TableName> tablesOf(String rule) {
+        return config.rules().stream()
+                .filter(configured -> configured.name().equalsIgnoreCase(rule))
+                .findFirst()
+                .map(RuleConfig::tables)
+                .orElseGet(() -> config.tables().stream().map(TableConfig::name).toList());
     }
 }

@@ -11,7 +11,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import moverwatch.base.Clock;
+import moverwatch.base.Code;
 import moverwatch.base.Log;
+import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
@@ -33,7 +35,20 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
     }
 
     /** For a command that is about to move a checkpoint, past which a rule without a place would start. */
-    public void placeNewRules() {
+    public void placeNewRules(boolean daemonRuns) {
+        Map<String, RuleProgress.Rule> stored = progress.rules();
+        for (RuleConfig rule : config.rules()) {
+            // A draft's place would have it raise all the time in between once it is deployed.
+            if (daemonRuns
+                    && Optional.ofNullable(stored.get(rule.name()))
+                            .filter(known -> known.leftAt() == null)
+                            .isEmpty()) {
+                throw new Problem(
+                        Code.WORK_REMAINS,
+                        "The running daemon does not have the rule " + rule.name()
+                                + ". Use its config, or wait for its next cycle.");
+            }
+        }
         List<TrackedTable> tracked = tables.all();
         Positions positions = progress.positions();
         if (config.rules().stream()

@@ -41,7 +41,7 @@ final class UnknownColumns {
                     set_difference(set_intersect(IncompleteColumns, pack_array(%2$s)), bag_keys(Before)),
                     set_difference(set_intersect(IncompleteColumns, pack_array(%3$s)), bag_keys(After)))
                 | where array_length(%1$s) > 0
-                | project ChangeId, Subject = iff(SourceTable =~ "dbo.Person", RowKey, ""), OldValue = strcat("unjudged ", Operation), RowKey, %1$s
+                | project ChangeId, Subject = iff(SourceTable =~ "dbo.Person", RowKey, ""), OldValue = strcat("unjudged ", Operation), NewValue = "unknown", RowKey, %1$s
                 """.formatted(COLUMN, literals(readOfDeletes), literals(read.stream()));
         return read.isEmpty() ? Optional.empty() : Optional.of(rule.withQuery(query));
     }

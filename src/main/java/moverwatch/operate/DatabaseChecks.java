@@ -107,9 +107,10 @@ record DatabaseChecks(
         list.attempt(
                 "brake",
                 () -> new Limits(config.get(), wiring.cdc(config.get()))
-                        .all().stream()
-                                .map(limit -> "At most " + limit.events() + " of '" + limit.eventType() + "' an hour: "
-                                        + limit.basis() + ".")
+                        .all().entrySet().stream()
+                                .map(rule -> "Rule " + rule.getKey().name() + " may raise "
+                                        + rule.getValue().events() + " an hour: "
+                                        + rule.getValue().basis() + ".")
                                 .reduce((some, more) -> some + " " + more)
                                 .orElse("No rule raises an event."));
         try {

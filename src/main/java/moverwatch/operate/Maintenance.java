@@ -23,7 +23,10 @@ import moverwatch.schema.SetupScript;
 import moverwatch.state.Decision;
 import moverwatch.state.ReadyTable;
 import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.StageResults;
 import moverwatch.state.Status;
+import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 
 /**
@@ -71,8 +74,14 @@ public record Maintenance(Wiring wiring, Config config) {
         if (wiring.installation().get().maintenanceSince() != null) {
             wiring.installation().setMaintenance(false, decision);
             // While CDC is off no cycle gets as far as replacing these.
-            wiring.results()
-                    .update(wiring.results().all(), List.of(), task -> task.stage() == Stage.CAPTURE, decision.at());
+            var waiting = new Status.Waiting(
+                    Status.Reason.DAEMON, "Maintenance has ended. The next cycle with CDC on goes on from there.");
+            Map<Task, StageResults.Entry> known = wiring.results().all();
+            List<StageResult> results = known.keySet().stream()
+                    .filter(task -> task.stage() == Stage.CAPTURE)
+                    .map(task -> new StageResult(task, task.item().isEmpty() ? Status.done() : waiting))
+                    .toList();
+            wiring.results().update(known, results, task -> false, decision.at());
         }
         if (!new Installer(wiring.database()).hasCdc()) {
             return Stream.concat(

@@ -47,7 +47,7 @@ public record Overview(
         Map<EventState, Long> events,
         List<Decisions.Entry> decisions,
         List<Reconciling.Compared> comparisons,
-        List<Limits.Limit> limits) {
+        Map<RuleConfig, Limits.Limit> limits) {
 
     /** How far capture, the tables and the rules have got. */
     public record Figures(Survey survey, List<TableFigures> tables, List<RuleFigures> rules, List<Parked> parked) {}
@@ -64,9 +64,11 @@ public record Overview(
     public static Overview of(Config config, Wiring wiring) {
         Optional<Installation.State> installation = wiring.installation().find();
         Optional<Figures> figures = Optional.empty();
+        Map<RuleConfig, Limits.Limit> limits = Map.of();
         Optional<Problem> problem = Optional.empty();
         try {
             figures = Optional.of(figures(config, wiring.survey(config), wiring.progress(), wiring.shipments()));
+            limits = new Limits(config, wiring.cdc(config)).all();
         } catch (Problem e) {
             // During maintenance the DBA may have turned CDC off.
             problem = Optional.of(e)
@@ -87,7 +89,7 @@ public record Overview(
                         config.tables(),
                         wiring.tables().all(),
                         wiring.baselines().latest()),
-                new Limits(config, wiring.cdc(config)).all());
+                limits);
     }
 
     /** What blocks the first of these tasks that is blocked. */

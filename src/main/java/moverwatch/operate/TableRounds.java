@@ -47,7 +47,7 @@ record TableRounds(Wiring wiring, Config config, Cdc cdc) {
                 .captureAll(List.of(table), () -> {})
                 .tables()
                 .get(table));
-        wiring.registry(config).placeNewRules();
+        wiring.registry(config).placeNewRules(wiring.lease().holder().isPresent());
         Status status = captured.result().status();
         Gap gap = captured.gap();
         ReadyTable ready = captured.ready();

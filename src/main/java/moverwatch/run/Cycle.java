@@ -82,6 +82,7 @@ final class Cycle {
     /** Between cycles: delivers what was released, resumed or is due for another try. */
     void deliverMeanwhile() {
         account.run(Task.CYCLE, () -> {
+            stages.deliverer().admit();
             List<DueEvents> due =
                     account.isDue(Task.of(Stage.DELIVER)) ? stages.deliverer().due() : List.of();
             // Those that wait for their rules will not go before the next cycle.

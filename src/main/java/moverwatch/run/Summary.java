@@ -35,6 +35,9 @@ final class Summary {
             figures.put("unconfirmed", (long) measured.unconfirmed().size());
             Stream.of(EventState.PENDING, EventState.HELD, EventState.FAILED)
                     .forEach(state -> figures.put(state.toString(), measured.events(state)));
+            if (measured.events(EventState.SCHEDULED) > 0) {
+                figures.put(EventState.SCHEDULED.toString(), measured.events(EventState.SCHEDULED));
+            }
         }
         figures.put("errors", (long) report.errors().size());
         String line = figures.entrySet().stream()

@@ -6,6 +6,7 @@ import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.db.Database;
+import moverwatch.db.Rows;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.Nested;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ public final class Decisions {
 
     /** Lets waiting events past the brake for good, except those whose match has a flaw. Returns their number. */
     public int release(EventFilter filter, @Nullable Integer perHour, Decision decision) {
+        requireOneDiscard(filter);
         int released = decide(
                 Verdict.RELEASE,
                 perHour == null ? EventState.PENDING : EventState.SCHEDULED,
@@ -41,6 +43,29 @@ public final class Decisions {
                     });
         }
         return released;
+    }
+
+    /** Feeds repeat their values, so a selection for today's discard would also take back last month's. */
+    private void requireOneDiscard(EventFilter filter) {
+        if (!filter.states().contains(EventState.DISCARDED)
+                || !filter.ids().isEmpty()
+                || !filter.decisions().isEmpty()) {
+            return;
+        }
+        List<String> discards = database.with(handle -> filter.bind(
+                        handle.createQuery("""
+                        SELECT TOP 10 DecisionId, DecidedAt, Reason FROM dbo.ChangeStreaming_Decisions WHERE DecisionId IN (
+                            SELECT DecisionId FROM dbo.ChangeStreaming_Events WHERE State = 'discarded' AND %s AND %s)
+                        ORDER BY DecisionId DESC""".formatted(Verdict.RELEASE.eligible, filter.condition())))
+                .map((row, context) -> row.getInt("DecisionId") + " (" + Rows.utc(row, "DecidedAt") + ", "
+                        + Text.clip(row.getString("Reason"), 60) + ")")
+                .list());
+        if (discards.size() > 1) {
+            throw new Problem(
+                    Code.USAGE,
+                    "These events come from several discards. Say which with --decision: " + String.join(", ", discards)
+                            + ".");
+        }
     }
 
     /** Keeps waiting events out of the inbox: their keys stay, so a replay does not bring them back. */

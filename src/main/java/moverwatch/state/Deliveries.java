@@ -2,7 +2,9 @@ package moverwatch.state;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import moverwatch.base.Text;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
@@ -30,8 +32,8 @@ public final class Deliveries {
             String subject,
             @ColumnName("EventJson") String json) {}
 
-    /** The newest change for which a rule has a due event. */
-    public record Newest(String ruleName, Lsn commitLsn) {}
+    /** How many due events a rule has, and the newest change among them. */
+    public record Newest(String ruleName, Lsn commitLsn, long events) {}
 
     private final Database database;
 
@@ -55,19 +57,22 @@ public final class Deliveries {
     }
 
     public List<Newest> newest(DueEvents events, Instant now) {
-        String query = "SELECT RuleName, MAX(CommitLsn) AS CommitLsn FROM dbo.ChangeStreaming_Events WHERE " + IN_RANGE
-                + " GROUP BY RuleName";
+        String query =
+                "SELECT RuleName, MAX(CommitLsn) AS CommitLsn, COUNT(*) AS Events FROM dbo.ChangeStreaming_Events WHERE "
+                        + IN_RANGE + " GROUP BY RuleName";
         return database.with(handle -> bind(handle.createQuery(query), events, now)
                 .map(ConstructorMapper.of(Newest.class))
                 .list());
     }
 
-    /** The events of a type that were raised or held since a time, without an operator's say. */
-    public long raisedOrHeldSince(String eventType, Instant since) {
-        return database.with(
-                handle -> handle.select("""
-                        SELECT COUNT(*) FROM dbo.ChangeStreaming_Events
-                        WHERE State IN ('raised', 'held') AND StateSince > ? AND EventType = ? AND DecisionId IS NULL""", since, eventType).mapTo(Long.class).one());
+    /** For each rule, its events of a type that were raised or held since a time, without an operator's say. */
+    public Map<String, Long> raisedOrHeldSince(String eventType, Instant since) {
+        return database.with(handle -> handle.select("""
+                        SELECT RuleName, COUNT(*) FROM dbo.ChangeStreaming_Events
+                        WHERE State IN ('raised', 'held') AND StateSince > ? AND EventType = ? AND DecisionId IS NULL
+                        GROUP BY RuleName""", since, eventType)
+                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
     public int hold(DueEvents events, Instant now) {

@@ -19,7 +19,8 @@ public record EventFilter(
         List<String> eventTypes,
         List<String> subjects,
         List<String> oldValues,
-        List<String> newValues) {
+        List<String> newValues,
+        List<Integer> decisions) {
 
     public EventFilter(
             List<EventState> states,
@@ -27,7 +28,7 @@ public record EventFilter(
             List<Long> ids,
             List<String> eventTypes,
             List<String> subjects) {
-        this(states, groups, ids, eventTypes, subjects, List.of(), List.of());
+        this(states, groups, ids, eventTypes, subjects, List.of(), List.of(), List.of());
     }
 
     public static EventFilter ofSubject(String subject) {
@@ -60,7 +61,9 @@ public record EventFilter(
                 "OldValue",
                 oldValues,
                 "NewValue",
-                newValues));
+                newValues,
+                "DecisionId",
+                decisions));
         lists.values().removeIf(List::isEmpty);
         return lists;
     }

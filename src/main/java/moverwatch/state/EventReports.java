@@ -118,7 +118,7 @@ public final class EventReports {
         return select(Event.class, filter, """
                 SELECT TOP %s EventId, State, StateSince, EventType, Subject, RuleName, ChangeId, GroupId, OldValue,
                     NewValue, Failure, DecidedBy, Reason
-                FROM dbo.ChangeStreaming_Events e LEFT JOIN dbo.ChangeStreaming_Decisions d ON d.DecisionId = e.DecisionId
+                FROM dbo.ChangeStreaming_Events e LEFT JOIN (SELECT DecisionId AS Id, DecidedBy, Reason FROM dbo.ChangeStreaming_Decisions) d ON d.Id = e.DecisionId
                 WHERE %s ORDER BY EventId DESC""".formatted(limit, filter.condition()));
     }
 

@@ -10,7 +10,10 @@ import org.jdbi.v3.core.Handle;
 /** Releases at a pace. Their events are scheduled, and become pending a few at a time. */
 public record PacedReleases(Database database) {
     /** A release that has events left, and whose last ones are no longer pending. */
-    public record Paced(int decisionId, int perHour, Instant pacedAt) {}
+    public record Paced(int decisionId, int perHour, Instant pacedAt, long failed) {}
+
+    /** So many failed events may be their own fault. */
+    private static final int FEW_FAILED = 20;
 
     /** The time that one event takes up. */
     static Duration turn(int perHour) {
@@ -20,7 +23,9 @@ public record PacedReleases(Database database) {
     /** Makes those pending whose turn has come. Of the turns missed in a pause or an outage, only {@code saved} are made up for. */
     public void admit(Duration saved, Instant now) {
         for (Paced release : database.select(Paced.class, """
-                SELECT DecisionId, PerHour, PacedAt FROM dbo.ChangeStreaming_Decisions
+                SELECT DecisionId, PerHour, PacedAt,
+                    (SELECT COUNT(*) FROM dbo.ChangeStreaming_Events e WHERE e.State = 'failed' AND e.DecisionId = d.DecisionId) AS Failed
+                FROM dbo.ChangeStreaming_Decisions d
                 WHERE PerHour IS NOT NULL AND DecisionId IN (SELECT DecisionId FROM dbo.ChangeStreaming_Events WHERE State = 'scheduled')
                     AND DecisionId NOT IN (SELECT DecisionId FROM dbo.ChangeStreaming_Events WHERE State = 'pending' AND DecisionId IS NOT NULL)
                 ORDER BY DecisionId""")) {
@@ -28,7 +33,8 @@ public record PacedReleases(Database database) {
             Instant from =
                     Collections.max(List.of(release.pacedAt(), now.minus(Collections.max(List.of(saved, turn)))));
             long turns = Duration.between(from, now).dividedBy(turn);
-            if (turns > 0) {
+            // Failed events go in all at once when the inbox is mended, so they must not pile up.
+            if (turns > 0 && release.failed() <= Math.max(FEW_FAILED, saved.dividedBy(turn))) {
                 database.useTransaction(
                         handle -> admit(handle, release, turns, from.plus(turn.multipliedBy(turns)), now));
             }

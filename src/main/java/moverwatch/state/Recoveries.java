@@ -88,6 +88,9 @@ public final class Recoveries {
             }
             if (rewound) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ?", table.id());
+                handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Reconciliations SET FromLsn = NULL, ToLsn = NULL WHERE TableId = ?",
+                        table.id());
                 for (String column : List.of("StartLsn", "ProgressLsn")) {
                     handle.execute(
                             "UPDATE dbo.ChangeStreaming_Progress SET %1$s = ? WHERE TableId = ? AND %1$s > ?"

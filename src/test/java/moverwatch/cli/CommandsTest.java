@@ -183,7 +183,7 @@ class CommandsTest {
         terminal.cycle();
         assertThat(terminal.inbox()).containsExactly("1", "2", "3");
         assertThat(terminal.run("events", "list")).containsPattern("scheduled +1 .* Finance");
-        assertThat(terminal.run("status")).containsPattern("Person Mover +2 +maxEventsPerHour");
+        assertThat(terminal.run("status")).containsPattern("department-change +2 +maxEventsPerHour");
     }
 
     @Test

@@ -2,6 +2,7 @@ package moverwatch.deliver;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
 import java.time.Duration;
@@ -156,7 +157,12 @@ class BrakeContractTest {
     }
 
     private long limit() {
-        return Overview.of(job.config(), job.wiring()).limits().get(0).events();
+        return Overview.of(job.config(), job.wiring())
+                .limits()
+                .values()
+                .iterator()
+                .next()
+                .events();
     }
 
     @OnEveryTarget
@@ -169,11 +175,51 @@ class BrakeContractTest {
                 List.of(),
                 List.of(),
                 List.of("Legal"),
-                List.of("Nowhere"));
+                List.of("Nowhere"),
+                List.of());
 
         assertThat(job.wiring().decisions().release(fromLegal, null, because("that one was real")))
                 .isOne();
         assertThat(job.run().run().inbox()).containsExactly(3);
+
+        job.sql(BULK.replace("Nowhere", "Elsewhere"))
+                .run()
+                .wiring()
+                .decisions()
+                .discard(held(), because("another feed"));
+        var all = new EventFilter(List.of(EventState.DISCARDED), List.of(), List.of(), List.of(), List.of());
+        assertThatThrownBy(() -> job.wiring().decisions().release(all, null, because("which?")))
+                .hasMessageContainingAll("--decision", "a bad feed", "another feed");
+    }
+
+    @OnEveryTarget
+    void aRuleOnALargeTableDoesNotLiftTheLimitOfOneOnASmallTable(Target target) throws Exception {
+        job.sql("CREATE TABLE dbo.Seat (Id int PRIMARY KEY, Desk int)")
+                .sql(IntStream.range(0, 900)
+                        .mapToObj(id -> "(" + id + ", 0)")
+                        .collect(joining(", ", "INSERT INTO dbo.Seat VALUES ", "")))
+                .sql(
+                        "INSERT INTO dbo.Person (PersonID, Department) SELECT Id + 1000, N'Sales' FROM dbo.Seat WHERE Id < 21");
+        if (target.engine() == Capability.Engine.BABELFISH) {
+            job.sql("ANALYZE dbo.Seat");
+        }
+        job.write("rules/seat.kql", "Changes | project ChangeId, Subject = RowKey")
+                .configure("""
+                "tables": [{"name": "dbo.Person", "columns": ["Department"]}, {"name": "dbo.Seat", "columns": ["Desk"]}],
+                "rules": [{"name": "department-change", "tables": ["dbo.Person"]}, {"name": "seat", "tables": ["dbo.Seat"]}]""")
+                .start();
+
+        assertThat(job.sql("UPDATE dbo.Seat SET Desk = 1 WHERE Id < 21")
+                        .run()
+                        .move(2, "Legal")
+                        .run()
+                        .inbox())
+                .hasSize(22);
+        assertThat(job.sql("UPDATE dbo.Person SET Department = NULL WHERE PersonID >= 1000")
+                        .run()
+                        .inbox())
+                .hasSize(22);
+        assertThat(job.wiring().reports().counts()).containsEntry(EventState.HELD, 21L);
     }
 
     @OnEveryTarget

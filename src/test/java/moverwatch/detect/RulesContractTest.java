@@ -180,7 +180,9 @@ class RulesContractTest {
     @OnEveryTarget
     void matchesThatSpanManyPagesAreEachRaisedOnce() throws Exception {
         job.write("rules/r.kql", "union Changes, Changes | extend Subject = After.PersonID;");
-        job.configure(Job.PERSON + ", \"rules\": [{\"name\": \"r\"}], \"brake\": {\"maxEventsPerHour\": 1000}").faults.resultLimits(100, 64_000_000);
+        job.configure(Job.PERSON + ", \"rules\": [{\"name\": \"r\"}], \"brake\": {\"maxEventsPerHour\": 1000}")
+                .faults
+                .resultLimits(100, 64_000_000);
         job.sql("INSERT INTO dbo.Person (PersonID) VALUES "
                 + IntStream.range(1000, 1130).mapToObj(id -> "(" + id + ")").collect(joining(", ")));
 
