@@ -132,7 +132,7 @@ record Setting(Place place, JsonToken token, String raw, List<Setting> children)
 
     Optional<BigDecimal> percent() {
         return Optional.of(raw)
-                .filter(text -> token.isNumeric() && text.matches("\\d{1,3}(\\.\\d{1,6})?"))
+                .filter(text -> token.isNumeric() && text.matches("\\d{1,3}(\\.\\d{1,20})?([eE][-+]?\\d{1,3})?"))
                 .map(BigDecimal::new)
                 .filter(percent -> percent.signum() > 0 && percent.compareTo(BigDecimal.valueOf(100)) <= 0)
                 .or(() -> wrong("a number above 0 and up to 100, such as 5 or 0.5, without quotes"));

@@ -90,6 +90,7 @@ class ConfigSchemaTest {
             false | 'Interval': '5m'
             false | 'brake': {'maxEventsPerHour': 0}
             true  | 'brake': {'maxPercentPerHour': 0.5}
+            true  | 'brake': {'maxPercentPerHour': 1e-4}
             false | 'brake': {'maxPercentPerHour': 0}
             false | 'brake': {'maxPercentPerHour': 100.5}
             false | 'brake': {'maxPercentPerHour': '5%'}

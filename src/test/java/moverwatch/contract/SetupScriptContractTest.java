@@ -73,7 +73,8 @@ class SetupScriptContractTest {
         daemon.use(handle -> {
             assertThat(handle.execute(INBOX)).isOne();
             assertThat(handle.execute(
-                            "INSERT INTO dbo.ChangeStreaming_Decisions VALUES ('pause', '', '', '', '20270101')"))
+                            "INSERT INTO dbo.ChangeStreaming_Decisions (Command, Detail, DecidedBy, Reason, DecidedAt)"
+                                    + " VALUES ('pause', '', '', '', '20270101')"))
                     .isOne();
         });
 

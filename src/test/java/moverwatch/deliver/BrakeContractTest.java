@@ -131,7 +131,7 @@ class BrakeContractTest {
                 .collect(joining(", ", "INSERT INTO dbo.Person (PersonID, Department) VALUES ", "")));
         if (target.engine() == Capability.Engine.BABELFISH) {
             // Its count of a table's rows is a statistic.
-            job.sql("ANALYZE dbo.Person");
+            target.query("SELECT sys.shim_analyze(OBJECT_ID('dbo.Person'))");
         }
 
         assertThat(job.sql("UPDATE dbo.Person SET Department = NULL WHERE PersonID BETWEEN 1000 AND 1039")
@@ -201,7 +201,7 @@ class BrakeContractTest {
                 .sql(
                         "INSERT INTO dbo.Person (PersonID, Department) SELECT Id + 1000, N'Sales' FROM dbo.Seat WHERE Id < 21");
         if (target.engine() == Capability.Engine.BABELFISH) {
-            job.sql("ANALYZE dbo.Seat");
+            target.query("SELECT sys.shim_analyze(OBJECT_ID('dbo.Seat'))");
         }
         job.write("rules/seat.kql", "Changes | project ChangeId, Subject = RowKey")
                 .configure("""
