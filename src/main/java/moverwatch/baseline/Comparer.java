@@ -146,12 +146,17 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
     private Columns load(Baseline baseline, Lsn asOf, RowVersions into) {
         try {
             return loadSets(baseline, asOf, into);
-        } catch (Problem e) {
-            Baseline now = e.code() == Code.STATE_DAMAGED ? baselines.all().get(baseline.tableId()) : baseline;
-            if (now == null || now.token() != baseline.token()) {
-                throw new Problem(Code.STATE_CONFLICT, "Another replica or command has just replaced the baseline.", e);
-            }
-            throw e;
+        } finally {
+            // Its sets and its journal go when it is replaced, so neither what was read nor a failure would mean
+            // anything.
+            Baseline now = baselines.all().get(baseline.tableId());
+            requireSame(now != null && now.token() == baseline.token());
+        }
+    }
+
+    private static void requireSame(boolean same) {
+        if (!same) {
+            throw new Problem(Code.STATE_CONFLICT, "Another replica or command has just replaced the baseline.");
         }
     }
 

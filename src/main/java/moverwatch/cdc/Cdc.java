@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import moverwatch.base.Code;
@@ -123,11 +124,13 @@ public final class Cdc {
         Layout layout = plan.layout(segment.instance());
         String columns = NameLists.columns(
                 layout.columns().stream().map(Layout.Column::name).toList());
+        var any = new AtomicBoolean();
         try {
             database.stream(handle -> Procedure.call(
                     handle,
                     "Changes",
-                    rows -> new ChangeRows(layout, clock, condenser).read(rows, alive, sink),
+                    rows -> new ChangeRows(layout, clock, condenser)
+                            .read(rows, alive, sink.andThen(change -> any.lazySet(true))),
                     plan.name().quoted(),
                     mode.number(),
                     segment.range().from(),
@@ -137,9 +140,16 @@ public final class Cdc {
         } catch (SqlProblem e) {
             throw e.number() == 50010 ? gap(plan, segment, e.serverMessage(), e) : e;
         }
+        // An instance that was made again under its name gives no rows and no error until the capture job reaches it.
+        if (!any.get()
+                && !new ChangeTableQueries(database, segment.instance().name())
+                        .covers(segment.range().from())) {
+            throw gap(plan, segment, "Its capture instance was made anew.", null);
+        }
     }
 
-    private static Problem gap(CapturePlan plan, CapturePlan.Segment segment, String reason, SqlProblem failure) {
+    private static Problem gap(
+            CapturePlan plan, CapturePlan.Segment segment, String reason, @Nullable SqlProblem failure) {
         return new Problem(
                 Code.GAP,
                 "CDC removed changes of " + plan.name() + " from " + segment.range() + " before they were read. "

@@ -48,6 +48,17 @@ record ChangeTableQueries(Database database, String instance) {
                 .findFirst());
     }
 
+    boolean covers(Lsn position) {
+        return database.with(handle -> handle.select(
+                        "SELECT 1 FROM cdc.change_tables WHERE capture_instance = ? AND start_lsn > ? AND start_lsn <= ?",
+                        instance,
+                        Lsn.ZERO,
+                        position)
+                .mapTo(int.class)
+                .findFirst()
+                .isPresent());
+    }
+
     boolean exists() {
         return database.with(
                 handle -> handle.select("SELECT 1 FROM cdc.change_tables WHERE capture_instance = ?", instance)

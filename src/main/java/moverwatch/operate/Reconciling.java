@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -78,11 +79,15 @@ public record Reconciling(Wiring wiring, Config config) {
     /** Hands over the rows that differ, and stores nothing but a heartbeat. Returns the number of the table's rows. */
     public long preview(TableConfig configured, Consumer<Difference> differences) {
         requireNoMaintenance();
+        // Before the checkpoints, so that none of them is older than its baseline.
+        Map<Integer, Baseline> baselines = wiring.baselines().all();
         Survey survey = wiring.survey(config);
         CapturePlan plan = survey.catalog().plan(configured);
         Problem.throwIfPresent(survey.obstacle(plan));
         Optional<TrackedTable> table = survey.tracked(plan);
         Baseline baseline = table.flatMap(known -> survey.baseline(known, plan))
+                .map(found -> baselines.get(found.tableId()))
+                .filter(Baseline::isTaken)
                 .orElseThrow(() -> new Problem(
                         Code.NO_BASELINE,
                         plan.name() + " has no baseline to compare with yet. The next cycle takes one."));

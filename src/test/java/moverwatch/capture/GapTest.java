@@ -13,6 +13,7 @@ import moverwatch.config.Config;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.run.Wiring;
+import moverwatch.schema.SetupScript;
 import moverwatch.state.TrackedTable;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
@@ -123,6 +124,20 @@ class GapTest extends OnSite {
         job.move(2, "Legal");
         enable(name, "PersonID,Department");
         assertThat(stoppedBy(Code.GAP)).contains("dropped or re-created");
+    }
+
+    @OnEveryTarget
+    void anInstanceThatIsMadeAgainJustBeforeAReadIsNotTakenForEmpty() throws Exception {
+        job.start().move(1, "Legal");
+        Lsn stoodAt = checkpoint();
+        String name = instances().get(0);
+        tap().once(0, row -> {
+            disable(name);
+            target.execute(SetupScript.enable(job.config().tables().get(0)));
+        });
+        job.cycle();
+
+        assertThat(stoppedBy(Code.GAP)).contains("after " + stoodAt);
     }
 
     @OnEveryTarget
