@@ -149,6 +149,8 @@ final class Cycle {
         if (maintenance == null) {
             ready = tables.capture(lease::require);
         } else {
+            // As in capturing, this is where a replica that has lost the lease learns of it.
+            lease.require();
             tables.keepHandsOff(maintenance);
         }
         stages.registry().update(lease.holder());

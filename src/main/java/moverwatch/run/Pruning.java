@@ -4,12 +4,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.capture.Survey;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.state.Baseline;
 import moverwatch.state.Baselines;
 import moverwatch.state.Blocks;
 import moverwatch.state.Events;
@@ -56,7 +58,9 @@ record Pruning(
         shipments.dropBodies(clock.now().minus(BODIES_KEPT));
         // A table that has left the config keeps its copy for as long as a rule can return to it.
         for (TrackedTable table : survey.tracked()) {
-            if (survey.baselines().containsKey(table.id())
+            Baseline baseline = survey.baselines().get(table.id());
+            // A recent one stays, as this replica's config may be the outdated one.
+            if (baseline != null && Objects.requireNonNullElse(baseline.comparedAt(), Instant.MIN).isBefore(leftBefore)
                     && config.tables().stream()
                             .noneMatch(configured -> configured.name().matches(table.name()))
                     && positions.all().stream().noneMatch(position -> position.tableId() == table.id())) {

@@ -78,9 +78,9 @@ class RoutineContractTest extends OnSite {
     }
 
     @OnEveryTarget
-    void aTableThatHasLeftTheConfigLosesItsCopyWithItsRules() throws Exception {
+    void aTableThatHasLeftTheConfigKeepsItsCopyForNinetyDaysAlsoIfNoRuleReadIt() throws Exception {
         job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))
-                        + ", \"rules\": [{\"name\": \"department-change\"}]")
+                        )
                 .start();
         assertThat(job.configure(Job.PERSON).run().wiring().baselines().all()).hasSize(2);
         job.clock.advance(Duration.ofDays(91));
