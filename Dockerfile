@@ -1,4 +1,4 @@
-ARG BUILD_IMAGE=maven:3.9-eclipse-temurin-17
+ARG BUILD_IMAGE=maven:3.10-eclipse-temurin-25
 ARG RUNTIME_IMAGE=eclipse-temurin:25-jre-alpine
 
 FROM ${BUILD_IMAGE} AS build

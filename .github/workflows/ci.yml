@@ -14,7 +14,7 @@ jobs:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
       - uses: actions/setup-java@v5
-        with: { distribution: temurin, java-version: "17", cache: maven }
+        with: { distribution: temurin, java-version: "25", cache: maven }
       - uses: mamba-org/setup-micromamba@v2
         with: { init-shell: none }
       - name: Require Docker, without which the SQL Server and Kusto suites are skipped
@@ -28,5 +28,5 @@ jobs:
       - uses: actions/checkout@v5
         with: { persist-credentials: false }
       - uses: actions/setup-java@v5
-        with: { distribution: temurin, java-version: "17" }
+        with: { distribution: temurin, java-version: "25" }
       - run: .ci/image moverwatch:ci

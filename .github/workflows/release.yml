@@ -27,7 +27,7 @@ jobs:
           grep -qxF "  <version>$VERSION</version>" pom.xml
           echo "VERSION=$VERSION" >>"$GITHUB_ENV"
       - uses: actions/setup-java@v5
-        with: { distribution: temurin, java-version: "17" }
+        with: { distribution: temurin, java-version: "25" }
       - run: .ci/image "moverwatch:$VERSION"
       - name: Take the jars from the tested images
         run: |

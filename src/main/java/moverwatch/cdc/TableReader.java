@@ -125,13 +125,12 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
 
     /** Text is converted to the column's type, except that Unicode would convert a varchar column and change its order. */
     private static String compare(SourceTable.Column column, String operator) {
-        String type =
-                switch (column.type()) {
-                    case "char", "varchar" -> "varchar(8000)";
-                    case "uniqueidentifier", "date", "datetime", "smalldatetime", "real" -> column.type();
-                    case "datetime2", "time", "datetimeoffset" -> column.type() + "(7)";
-                    default -> "";
-                };
+        String type = switch (column.type()) {
+            case "char", "varchar" -> "varchar(8000)";
+            case "uniqueidentifier", "date", "datetime", "smalldatetime", "real" -> column.type();
+            case "datetime2", "time", "datetimeoffset" -> column.type() + "(7)";
+            default -> "";
+        };
         return TableName.quote(column.name()) + " " + operator + (type.isEmpty() ? " ?" : " CAST(? AS " + type + ")");
     }
 

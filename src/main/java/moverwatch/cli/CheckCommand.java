@@ -39,13 +39,12 @@ final class CheckCommand extends Action {
         Checklist list = Checklist.of(configFile(), new Environment(shell.variables()), subject, patience);
         var listing = new Listing("result", "check", "code", "detail");
         for (Checklist.Line line : list.lines()) {
-            String result =
-                    switch (line.mark()) {
-                        case OK -> "ok";
-                        case WARN, BLOCKED -> "warn";
-                        case FAIL -> "FAIL";
-                        case SKIPPED -> "skipped";
-                    };
+            String result = switch (line.mark()) {
+                case OK -> "ok";
+                case WARN, BLOCKED -> "warn";
+                case FAIL -> "FAIL";
+                case SKIPPED -> "skipped";
+            };
             line.detail().lines().forEach(text -> listing.add(result, line.check(), line.code(), text));
         }
         listing.print(shell, json);

@@ -144,13 +144,12 @@ record Setting(Place place, JsonToken token, String raw, List<Setting> children)
     }
 
     private <T> Optional<T> wrong(String expected) {
-        String found =
-                switch (token) {
-                    case START_OBJECT -> "an object";
-                    case START_ARRAY -> "a list";
-                    case VALUE_STRING -> quote(raw);
-                    default -> Text.clip(raw, 80);
-                };
+        String found = switch (token) {
+            case START_OBJECT -> "an object";
+            case START_ARRAY -> "a list";
+            case VALUE_STRING -> quote(raw);
+            default -> Text.clip(raw, 80);
+        };
         reject("is " + found + ", but must be " + expected + ".");
         return Optional.empty();
     }

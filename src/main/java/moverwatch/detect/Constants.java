@@ -59,15 +59,13 @@ final class Constants {
         int depth = 0;
         for (int at = start; ; at++) {
             Lexeme token = text.at(at);
-            boolean constant =
-                    switch (token.kind()) {
-                        // Strings side by side are one string.
-                        case STRING ->
-                            !text.at(at - 1).isString() && !text.at(at + 1).isString();
-                        case BRACKETED -> text.at(at - 2).is("dynamic");
-                        case WORD -> lets.containsKey(token.text());
-                        case ESCAPED, SYMBOL -> false;
-                    };
+            boolean constant = switch (token.kind()) {
+                // Strings side by side are one string.
+                case STRING -> !text.at(at - 1).isString() && !text.at(at + 1).isString();
+                case BRACKETED -> text.at(at - 2).is("dynamic");
+                case WORD -> lets.containsKey(token.text());
+                case ESCAPED, SYMBOL -> false;
+            };
             if (constant) {
                 parts.add(token);
             } else if (token.is("(") || (token.is("[") && text.at(at - 2).is("dynamic"))) {

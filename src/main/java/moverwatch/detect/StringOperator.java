@@ -42,16 +42,15 @@ record StringOperator(String name, boolean caseCounts, String conversion) {
         }
         for (int from = left.indexOf(right); from >= 0; from = left.indexOf(right, from + 1)) {
             int to = from + right.length();
-            boolean fits =
-                    switch (name) {
-                        case "==" -> from == 0 && to == left.length();
-                        case "startswith" -> from == 0;
-                        case "endswith" -> to == left.length();
-                        case "has" -> isEdge(left, from) && isEdge(left, to);
-                        case "hasprefix" -> isEdge(left, from);
-                        case "hassuffix" -> isEdge(left, to);
-                        default -> true;
-                    };
+            boolean fits = switch (name) {
+                case "==" -> from == 0 && to == left.length();
+                case "startswith" -> from == 0;
+                case "endswith" -> to == left.length();
+                case "has" -> isEdge(left, from) && isEdge(left, to);
+                case "hasprefix" -> isEdge(left, from);
+                case "hassuffix" -> isEdge(left, to);
+                default -> true;
+            };
             if (fits || right.isEmpty()) {
                 return true;
             }

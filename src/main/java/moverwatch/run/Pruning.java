@@ -60,7 +60,9 @@ record Pruning(
         for (TrackedTable table : survey.tracked()) {
             Baseline baseline = survey.baselines().get(table.id());
             // A recent one stays, as this replica's config may be the outdated one.
-            if (baseline != null && Objects.requireNonNullElse(baseline.comparedAt(), Instant.MIN).isBefore(leftBefore)
+            if (baseline != null
+                    && Objects.requireNonNullElse(baseline.comparedAt(), Instant.MIN)
+                            .isBefore(leftBefore)
                     && config.tables().stream()
                             .noneMatch(configured -> configured.name().matches(table.name()))
                     && positions.all().stream().noneMatch(position -> position.tableId() == table.id())) {

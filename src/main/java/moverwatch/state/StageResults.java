@@ -57,12 +57,11 @@ public final class StageResults {
         }
 
         Entry read() {
-            Status status =
-                    switch (state) {
-                        case "blocked" -> new Status.Blocked(new Problem(Code.valueOf(requireNonNull(cause)), detail));
-                        case "waiting" -> new Status.Waiting(Status.Reason.valueOf(requireNonNull(cause)), detail);
-                        default -> new Status.Done(detail);
-                    };
+            Status status = switch (state) {
+                case "blocked" -> new Status.Blocked(new Problem(Code.valueOf(requireNonNull(cause)), detail));
+                case "waiting" -> new Status.Waiting(Status.Reason.valueOf(requireNonNull(cause)), detail);
+                default -> new Status.Done(detail);
+            };
             try {
                 List<StageResult.Warning> read = List.of(JSON.readValue(warnings, StageResult.Warning[].class));
                 return new Entry(new StageResult(new Task(stage, item), status, read), since);

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
@@ -15,6 +16,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import moverwatch.base.Problem;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,7 +39,7 @@ class ConfigSchemaTest {
     @BeforeAll
     static void readSchema() throws IOException {
         source = JSON.readTree(new File("config/config.schema.json"));
-        schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(source);
+        schema = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_7).getSchema(source.toString());
     }
 
     @Test
@@ -72,9 +74,8 @@ class ConfigSchemaTest {
         assertThat(load(full)).isEqualTo(load(bare));
         assertThat(source.at("/properties/tables/maxItems").asInt()).isEqualTo(TableSection.MAX_TABLES);
         assertThat(source.at("/properties/rules/maxItems").asInt()).isEqualTo(RuleSection.MAX_RULES);
-        assertThat(schema.validate(full)).isEmpty();
-        assertThat(schema.validate(JSON.readTree(new File("config/config.json"))))
-                .isEmpty();
+        assertThat(violations(full)).isEmpty();
+        assertThat(violations(JSON.readTree(new File("config/config.json")))).isEmpty();
     }
 
     @ParameterizedTest
@@ -103,12 +104,14 @@ class ConfigSchemaTest {
     void bothJudgeAConfigAlike(boolean valid, String settings) throws IOException {
         ObjectNode config = config(settings);
 
-        assertThat(schema.validate(config).isEmpty())
-                .as("the schema accepts it")
-                .isEqualTo(valid);
+        assertThat(violations(config).isEmpty()).as("the schema accepts it").isEqualTo(valid);
         assertThat(catchThrowable(() -> load(config)) instanceof Problem)
                 .as("the loader refuses it")
                 .isEqualTo(!valid);
+    }
+
+    private static List<?> violations(JsonNode config) {
+        return schema.validate(config.toString(), InputFormat.JSON);
     }
 
     private static ObjectNode config(String settings) throws IOException {

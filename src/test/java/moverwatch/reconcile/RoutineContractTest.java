@@ -79,8 +79,7 @@ class RoutineContractTest extends OnSite {
 
     @OnEveryTarget
     void aTableThatHasLeftTheConfigKeepsItsCopyForNinetyDaysAlsoIfNoRuleReadIt() throws Exception {
-        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name"))
-                        )
+        job.configure(tables(table("dbo.Person", "Department"), table("dbo.BusinessRequestFlowEventType", "Name")))
                 .start();
         assertThat(job.configure(Job.PERSON).run().wiring().baselines().all()).hasSize(2);
         job.clock.advance(Duration.ofDays(91));

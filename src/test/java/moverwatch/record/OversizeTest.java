@@ -66,18 +66,17 @@ class OversizeTest extends OnSite {
         for (int id = 1; id <= 42; id++) {
             String core =
                     id % 7 == 0 ? "" : WORDS[id % 7].repeat(random.nextBoolean() ? 1 : 10_000 + random.nextInt(30_000));
-            String other =
-                    switch (id % 6) {
-                        case 0 -> core;
-                        case 1, 2 ->
-                            core.codePoints()
-                                    .map(Character::toUpperCase)
-                                    .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
-                                    .toString();
-                        case 3 -> core + "x";
-                        case 4 -> "";
-                        default -> "Legal";
-                    };
+            String other = switch (id % 6) {
+                case 0 -> core;
+                case 1, 2 ->
+                    core.codePoints()
+                            .map(Character::toUpperCase)
+                            .collect(StringBuilder::new, StringBuilder::appendCodePoint, StringBuilder::append)
+                            .toString();
+                case 3 -> core + "x";
+                case 4 -> "";
+                default -> "Legal";
+            };
             target.query("INSERT INTO dbo.Person (PersonID, Department) VALUES (?, ?)", id, padded(core, random));
             afterwards.put(id, padded(other, random));
             if (!core.isEmpty() && id % 6 >= 3) {

@@ -63,19 +63,17 @@ enum SiteRule {
                         .filter(other -> other.table() == write.table() && other.row() == write.row() && other.isMove())
                         .count()
                 : 0;
-        boolean matches =
-                switch (this) {
-                    case MOVES -> write.isMove() && write.table() == SiteTable.PERSON;
-                    case TRANSFERS ->
-                        write.isMove()
-                                && (write.table() != SiteTable.PERSON
-                                        || write.from().matches(".*[02468]"));
-                    case RESTLESS -> earlier > 0;
-                    case LEAVERS ->
-                        write.kind() == Write.Kind.DELETE
-                                || (!write.from().isEmpty() && write.to().isEmpty());
-                    case SHADOW -> write.isMove() || write.kind() == Write.Kind.INSERT;
-                };
+        boolean matches = switch (this) {
+            case MOVES -> write.isMove() && write.table() == SiteTable.PERSON;
+            case TRANSFERS ->
+                write.isMove()
+                        && (write.table() != SiteTable.PERSON || write.from().matches(".*[02468]"));
+            case RESTLESS -> earlier > 0;
+            case LEAVERS ->
+                write.kind() == Write.Kind.DELETE
+                        || (!write.from().isEmpty() && write.to().isEmpty());
+            case SHADOW -> write.isMove() || write.kind() == Write.Kind.INSERT;
+        };
         return Optional.of(new Mover(
                         outlet(),
                         write.subject(),

@@ -71,12 +71,11 @@ final class ChangeTables {
 
         int id = requireNonNull(server.sources.objectId(new TableName("cdc", name + "_CT")));
         Lsn enabled = server.journal.mark();
-        Lsn shown =
-                switch (Controls.FreshStart.valueOf(server.settings.text(ServerSetting.FRESH_START))) {
-                    case NULL -> null;
-                    case ZERO -> Lsn.ZERO;
-                    case AHEAD -> enabled;
-                };
+        Lsn shown = switch (Controls.FreshStart.valueOf(server.settings.text(ServerSetting.FRESH_START))) {
+            case NULL -> null;
+            case ZERO -> Lsn.ZERO;
+            case AHEAD -> enabled;
+        };
         sql.run(
                 "INSERT INTO cdc.change_tables (object_id, source_object_id, capture_instance, start_lsn, create_date,"
                         + " enabled_lsn) VALUES (?, ?, ?, ?, ?, ?)",

@@ -27,13 +27,12 @@ enum Parameter {
     }
 
     Scalar fit(Scalar value, ParserRuleContext at) {
-        boolean fits =
-                switch (this) {
-                    case ANY_AS_TEXT, ANY_AS_JSON -> true;
-                    case TEXT -> value.type() == STRING || value.type() == DYNAMIC;
-                    case WHOLE -> value.isWhole();
-                    default -> value.type() == type;
-                };
+        boolean fits = switch (this) {
+            case ANY_AS_TEXT, ANY_AS_JSON -> true;
+            case TEXT -> value.type() == STRING || value.type() == DYNAMIC;
+            case WHOLE -> value.isWhole();
+            default -> value.type() == type;
+        };
         if (!fits) {
             throw Conversions.mismatch(value, type, at);
         }

@@ -42,15 +42,14 @@ final class Reducers {
             return reducers.sum(Scalar.of(LONG, 1L), call).named(call.name() + "_");
         }
         Scalar value = call.get(0);
-        Scalar result =
-                switch (name) {
-                    case "sum" -> reducers.sum(value, call);
-                    case "avg" -> reducers.average(value, call);
-                    case "min", "max" -> reducers.extreme(value.requireKey(call.at()), name.equals("max") ? 1 : -1);
-                    case "make_list", "make_set" ->
-                        reducers.array(value, name.equals("make_set"), call.constant(required, MAX_ELEMENTS));
-                    default -> reducers.countDistinct(value.requireKey(call.at()));
-                };
+        Scalar result = switch (name) {
+            case "sum" -> reducers.sum(value, call);
+            case "avg" -> reducers.average(value, call);
+            case "min", "max" -> reducers.extreme(value.requireKey(call.at()), name.equals("max") ? 1 : -1);
+            case "make_list", "make_set" ->
+                reducers.array(value, name.equals("make_set"), call.constant(required, MAX_ELEMENTS));
+            default -> reducers.countDistinct(value.requireKey(call.at()));
+        };
         String prefix = name.startsWith("make_") ? name.substring("make_".length()) : call.name();
         return result.named(prefix + "_" + Objects.toString(value.name(), ""));
     }

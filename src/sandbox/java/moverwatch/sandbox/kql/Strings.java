@@ -30,14 +30,13 @@ final class Strings {
 
     /** The test that a string operator makes, before any negation. */
     static BiPredicate<String, String> operator(String name) {
-        BiPredicate<String, String> test =
-                switch (name.replace("!", "").replace("_cs", "")) {
-                    case "has" -> Strings::hasTerm;
-                    case "contains" -> String::contains;
-                    case "startswith" -> String::startsWith;
-                    case "endswith" -> String::endsWith;
-                    default -> String::equals;
-                };
+        BiPredicate<String, String> test = switch (name.replace("!", "").replace("_cs", "")) {
+            case "has" -> Strings::hasTerm;
+            case "contains" -> String::contains;
+            case "startswith" -> String::startsWith;
+            case "endswith" -> String::endsWith;
+            default -> String::equals;
+        };
         return name.endsWith("_cs") ? test : (text, sought) -> test.test(fold(text), fold(sought));
     }
 

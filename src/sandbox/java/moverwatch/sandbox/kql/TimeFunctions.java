@@ -110,12 +110,11 @@ final class TimeFunctions {
                 var later = utc(time).plusMonths(Math.multiplyExact(amount, (long) months));
                 return later.getYear() < 1 || later.getYear() > 9999 ? null : later.toInstant(ZoneOffset.UTC);
             }
-            long ticks =
-                    switch (period) {
-                        case "week" -> Math.multiplyExact(amount, 7 * Ticks.DAY);
-                        case "nanosecond" -> amount / 100;
-                        default -> Math.multiplyExact(amount, Ticks.unit(period));
-                    };
+            long ticks = switch (period) {
+                case "week" -> Math.multiplyExact(amount, 7 * Ticks.DAY);
+                case "nanosecond" -> amount / 100;
+                default -> Math.multiplyExact(amount, Ticks.unit(period));
+            };
             return Ticks.time(Math.addExact(Ticks.ticks(time), ticks));
         } catch (ArithmeticException | DateTimeException e) {
             return null;

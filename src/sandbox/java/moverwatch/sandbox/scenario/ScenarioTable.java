@@ -82,15 +82,14 @@ final class ScenarioTable {
         List<@Nullable Object> values = new ArrayList<>(write.values().values());
         values.addAll(write.key().values());
         String where = " WHERE " + list(key, " = ?", " AND ");
-        String sql =
-                switch (write.verb()) {
-                    case EXISTS, ADDED ->
-                        "INSERT INTO " + quotedName() + " (" + list(columns, "", ", ") + ") VALUES (?"
-                                + ", ?".repeat(columns.size() - 1) + ")";
-                    case CHANGED ->
-                        "UPDATE " + quotedName() + " SET " + list(write.values().keySet(), " = ?", ", ") + where;
-                    case DELETED -> "DELETE FROM " + quotedName() + where;
-                };
+        String sql = switch (write.verb()) {
+            case EXISTS, ADDED ->
+                "INSERT INTO " + quotedName() + " (" + list(columns, "", ", ") + ") VALUES (?"
+                        + ", ?".repeat(columns.size() - 1) + ")";
+            case CHANGED ->
+                "UPDATE " + quotedName() + " SET " + list(write.values().keySet(), " = ?", ", ") + where;
+            case DELETED -> "DELETE FROM " + quotedName() + where;
+        };
         run(connection, sql, values);
     }
 
