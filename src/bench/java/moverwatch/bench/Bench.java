@@ -1,5 +1,6 @@
 package moverwatch.bench;
 
+import com.google.errorprone.annotations.FormatMethod;
 import java.util.Locale;
 import java.util.stream.Stream;
 import picocli.CommandLine;
@@ -16,6 +17,7 @@ public final class Bench {
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
 
+    @FormatMethod
     static void say(String format, Object... values) {
         System.out.println(String.format(Locale.ROOT, format, values));
     }

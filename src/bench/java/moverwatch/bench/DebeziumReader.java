@@ -39,7 +39,7 @@ public final class DebeziumReader {
                     Runtime.getRuntime().halt(1);
                 })
                 .notifying((records, committer) -> {
-                    committer.markProcessed(records.get(records.size() - 1));
+                    committer.markProcessed(records.getLast());
                     committer.markBatchFinished();
                     long changes = records.stream()
                             .filter(record -> record.destination().endsWith(".staff")

@@ -38,7 +38,7 @@ final class Latency implements Callable<Integer> {
         }
         Bench.say(
                 "%d movers: median %.0f ms, 99th percentile %.0f ms, the first after start-up %d ms.",
-                movers, Bench.median(millis.stream()), Bench.percentile(millis.stream(), 0.99), millis.get(0));
+                movers, Bench.median(millis.stream()), Bench.percentile(millis.stream(), 0.99), millis.getFirst());
         return 0;
     }
 }

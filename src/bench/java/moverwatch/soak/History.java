@@ -51,8 +51,8 @@ final class History {
         for (Move row : inbox) {
             List<Move> steps = steps(row.person(), row.from(), row.to());
             if (steps.isEmpty()
-                    || steps.get(0).from() != row.from()
-                    || steps.get(steps.size() - 1).to() != row.to()
+                    || steps.getFirst().from() != row.from()
+                    || steps.getLast().to() != row.to()
                     || (steps.size() > 1 && !endsAGap(row))) {
                 invented.add(row);
                 continue;

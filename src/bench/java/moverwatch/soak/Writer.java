@@ -53,7 +53,7 @@ final class Writer {
     List<History.Move> inbox() {
         return database.with(handle -> handle.select(
                         "SELECT PersonID, EventJsonData FROM dbo.BusinessRequestFlowEventInbox")
-                .map((row, context) -> new History.Move(
+                .map((row, _) -> new History.Move(
                         row.getInt(1), department(row.getString(2), "Old"), department(row.getString(2), "New")))
                 .list());
     }

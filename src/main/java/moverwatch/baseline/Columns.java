@@ -1,6 +1,7 @@
 package moverwatch.baseline;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -100,7 +101,7 @@ public record Columns(List<Column> list) {
         return IntStream.range(0, list.size())
                 .filter(i -> list.get(i).keyOrdinal() > 0)
                 .boxed()
-                .sorted(comparing(i -> list.get(i).keyOrdinal()))
+                .sorted(comparingInt(i -> list.get(i).keyOrdinal()))
                 .toList();
     }
 }

@@ -52,7 +52,7 @@ public record GapAcceptance(
         List<String> accepted = new ArrayList<>();
         acceptRestore(tableConfig, decision).ifPresent(accepted::add);
         acceptLoss(tableConfig, decision).ifPresent(accepted::add);
-        return accepted;
+        return List.copyOf(accepted);
     }
 
     private Optional<String> acceptRestore(TableConfig tableConfig, Decision decision) {

@@ -1,6 +1,7 @@
 package moverwatch.cdc;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 
 import java.util.Comparator;
@@ -122,7 +123,7 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
 
     public Layout layout(CaptureInstance instance) {
         List<SourceTable.Column> columns = captured(instance);
-        List<Integer> key = key().sorted(comparing(SourceTable.Column::keyOrdinal))
+        List<Integer> key = key().sorted(comparingInt(SourceTable.Column::keyOrdinal))
                 .map(columns::indexOf)
                 .toList();
         List<String> uncaptured = wanted.stream()
@@ -163,7 +164,7 @@ public record CapturePlan(TableConfig config, SourceTable table, List<SourceTabl
     public List<SourceTable.Column> captured(CaptureInstance instance) {
         return wanted.stream()
                 .filter(column -> capturedAs(instance, column).isPresent())
-                .sorted(comparing(
+                .sorted(comparingInt(
                         column -> capturedAs(instance, column).orElseThrow().ordinal()))
                 .toList();
     }

@@ -72,7 +72,7 @@ record CatalogReader(Database database, ServerClock clock) {
         Map<Integer, TableName> tables = new TreeMap<>();
         rows(
                         TABLES,
-                        (row, context) -> Map.entry(
+                        (row, _) -> Map.entry(
                                 row.getInt("object_id"),
                                 new TableName(row.getString("schema_name"), row.getString("name"))))
                 .stream()
@@ -89,7 +89,7 @@ record CatalogReader(Database database, ServerClock clock) {
                             ROW_COUNTS.formatted(tables.keySet().stream()
                                     .map(String::valueOf)
                                     .collect(joining(", "))),
-                            (row, context) -> row.getLong("rows"))
+                            (row, _) -> row.getLong("rows"))
                     .forEach((id, partitions) -> counts.put(
                             tables.get(id),
                             partitions.stream().mapToLong(Long::longValue).sum()));
@@ -121,10 +121,10 @@ record CatalogReader(Database database, ServerClock clock) {
             }
             return Optional.empty();
         }
-        var columns = byObject(COLUMNS.formatted(ids), (row, context) -> column(row));
+        var columns = byObject(COLUMNS.formatted(ids), (row, _) -> column(row));
         var captured = byObject(
                 CAPTURED_COLUMNS.formatted(ids),
-                (row, context) -> Map.entry(
+                (row, _) -> Map.entry(
                         row.getInt("column_id"),
                         new CaptureInstance.Column(row.getString("column_name"), row.getInt("column_ordinal"))));
         // Low-water marks come after the newest LSNs. Cleanup raises the mark first and deletes afterwards, so rows
@@ -162,7 +162,7 @@ record CatalogReader(Database database, ServerClock clock) {
     private List<Instance> instances(String ids) {
         return rows(
                 INSTANCES.formatted(ids),
-                (row, context) -> new Instance(
+                (row, _) -> new Instance(
                         new Identity(
                                 row.getInt("object_id"),
                                 row.getInt("source_object_id"),
@@ -187,8 +187,7 @@ record CatalogReader(Database database, ServerClock clock) {
         if (!values.isEmpty()) {
             rows(
                             "SELECT id, lsn FROM (VALUES " + values + ") newest (id, lsn)",
-                            (row, context) ->
-                                    Map.entry(row.getInt("id"), Optional.ofNullable(Rows.lsnOrNull(row, "lsn"))))
+                            (row, _) -> Map.entry(row.getInt("id"), Optional.ofNullable(Rows.lsnOrNull(row, "lsn"))))
                     .forEach(row -> row.getValue().ifPresent(lsn -> newest.put(row.getKey(), lsn)));
         }
         return newest;

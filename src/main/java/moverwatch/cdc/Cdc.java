@@ -105,7 +105,7 @@ public final class Cdc {
                                (SELECT MAX(start_lsn) FROM cdc.lsn_time_mapping
                                 WHERE tran_end_time <= CAST(:time AS datetime)) AS LastLsn""")
                 .bind("time", (position, statement, context) -> statement.setObject(position, local))
-                .map((row, context) -> new Moment(Rows.lsnOrNull(row, "FirstLsn"), Rows.lsnOrNull(row, "LastLsn")))
+                .map((row, _) -> new Moment(Rows.lsnOrNull(row, "FirstLsn"), Rows.lsnOrNull(row, "LastLsn")))
                 .one());
     }
 

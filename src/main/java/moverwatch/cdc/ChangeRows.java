@@ -91,18 +91,16 @@ final class ChangeRows {
         Lsn seqval = Lsn.of(rows.getBytes(SEQVAL));
         int operation = rows.getInt(OPERATION);
         ordinal++;
-        switch (operation) {
-            case BEFORE -> {
-                return update(rows, readers, seqval);
-            }
+        return switch (operation) {
+            case BEFORE -> update(rows, readers, seqval);
             case DELETE -> {
                 deletes.add(new Delete(seqval, ordinal, image(rows, readers)));
-                return null;
+                yield null;
             }
             case INSERT -> {
                 List<@Nullable Object> after = image(rows, readers);
                 Delete partner = deletes.take(seqval, after);
-                return new Change(
+                yield new Change(
                         commitLsn,
                         seqval,
                         INSERT,
@@ -113,7 +111,7 @@ final class ChangeRows {
                         after);
             }
             default -> throw damaged("a row with operation " + operation + " where none can stand");
-        }
+        };
     }
 
     private Change update(ResultSet rows, List<ValueReader> readers, Lsn seqval) throws SQLException {

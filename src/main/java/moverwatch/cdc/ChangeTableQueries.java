@@ -28,7 +28,7 @@ record ChangeTableQueries(Database database, String instance) {
                                 + " HAVING COUNT(*) > 0",
                         range.from(),
                         range.to())
-                .map((row, context) -> new Run(Rows.lsn(row, "LastLsn"), row.getLong("Taken")))
+                .map((row, _) -> new Run(Rows.lsn(row, "LastLsn"), row.getLong("Taken")))
                 .findOne()
                 .map(run -> run.rows() < rows
                         ? run

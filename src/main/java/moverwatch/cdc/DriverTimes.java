@@ -1,7 +1,9 @@
 package moverwatch.cdc;
 
+import java.sql.Date;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Time;
 import java.sql.Timestamp;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
@@ -23,18 +25,17 @@ final class DriverTimes {
     /** As a java.time value if it is one of those, and otherwise as it is. */
     static @Nullable Object read(ResultSet row, int column) throws SQLException {
         Object value = row.getObject(column);
-        if (value instanceof DateTimeOffset time) {
-            return inUtc(time.getTimestamp())
-                    .atOffset(ZoneOffset.UTC)
-                    .withOffsetSameInstant(ZoneOffset.ofTotalSeconds(60 * time.getMinutesOffset()));
-        } else if (value instanceof Timestamp) {
-            return inUtc(row.getTimestamp(column, utc()));
-        } else if (value instanceof java.sql.Date) {
-            return inUtc(new Timestamp(row.getDate(column, utc()).getTime())).toLocalDate();
-        } else if (value instanceof java.sql.Time) {
-            return row.getObject(column, LocalTime.class);
-        }
-        return value;
+        return switch (value) {
+            case DateTimeOffset time ->
+                inUtc(time.getTimestamp())
+                        .atOffset(ZoneOffset.UTC)
+                        .withOffsetSameInstant(ZoneOffset.ofTotalSeconds(60 * time.getMinutesOffset()));
+            case Timestamp _ -> inUtc(row.getTimestamp(column, utc()));
+            case Date _ ->
+                inUtc(new Timestamp(row.getDate(column, utc()).getTime())).toLocalDate();
+            case Time _ -> row.getObject(column, LocalTime.class);
+            case null, default -> value;
+        };
     }
 
     private static LocalDateTime inUtc(Timestamp time) {

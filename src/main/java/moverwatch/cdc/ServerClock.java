@@ -37,7 +37,7 @@ final class ServerClock {
 
     Reading read() {
         OffsetDateTime now = database.with(handle -> handle.select("SELECT SYSDATETIMEOFFSET()")
-                        .map((row, context) -> row.getObject(1, OffsetDateTime.class))
+                        .map((row, _) -> row.getObject(1, OffsetDateTime.class))
                         .one())
                 .truncatedTo(ChronoUnit.MILLIS);
         Reading reading = configuredZone == null
@@ -88,7 +88,7 @@ final class ServerClock {
         return database.with(handle -> handle.createQuery("{call dbo.ChangeStreaming_ZoneOffset(?, ?)}")
                 .bind(0, (position, call, context) -> call.setObject(position, time))
                 .bind(1, zone)
-                .map((row, context) -> ZoneOffset.ofTotalSeconds(row.getInt(column) * 60))
+                .map((row, _) -> ZoneOffset.ofTotalSeconds(row.getInt(column) * 60))
                 .one());
     }
 }

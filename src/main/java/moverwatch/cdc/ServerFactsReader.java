@@ -32,12 +32,12 @@ record ServerFactsReader(Database database, ServerClock clock) {
 
     ServerFacts read() {
         Lsn max = database.with(handle -> handle.select("SELECT sys.fn_cdc_get_max_lsn() AS MaxLsn")
-                .map((row, context) -> lsnOrZero(row, "MaxLsn"))
+                .map((row, _) -> lsnOrZero(row, "MaxLsn"))
                 .one());
         Capture capture = database.with(handle -> handle.createQuery(CAPTURE)
                 .bind("max", max)
                 .bind("zero", Lsn.ZERO)
-                .map((row, context) -> new Capture(
+                .map((row, _) -> new Capture(
                         row.getObject("MaxLsnTime", LocalDateTime.class),
                         lsnOrZero(row, "MinLsn"),
                         row.getBoolean("CanManage"),

@@ -1,6 +1,6 @@
 package moverwatch.cdc;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -113,7 +113,7 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
 
     /** In a form that lets the server seek on the key's first column. Notes the column of each parameter. */
     private static String after(List<SourceTable.Column> key, List<SourceTable.Column> bound) {
-        SourceTable.Column first = key.get(0);
+        SourceTable.Column first = key.getFirst();
         bound.add(first);
         if (key.size() == 1) {
             return compare(first, ">");
@@ -155,7 +155,7 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
     private List<SourceTable.Column> key() {
         return columns.stream()
                 .filter(column -> column.keyOrdinal() > 0)
-                .sorted(comparing(SourceTable.Column::keyOrdinal))
+                .sorted(comparingInt(SourceTable.Column::keyOrdinal))
                 .toList();
     }
 }

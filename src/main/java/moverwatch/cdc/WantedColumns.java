@@ -1,6 +1,7 @@
 package moverwatch.cdc;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
@@ -20,7 +21,7 @@ final class WantedColumns {
     private WantedColumns() {}
 
     static List<SourceTable.Column> of(TableConfig config, SourceTable table) {
-        Set<SourceTable.Column> wanted = new TreeSet<>(comparing(SourceTable.Column::id));
+        Set<SourceTable.Column> wanted = new TreeSet<>(comparingInt(SourceTable.Column::id));
         table.columns().stream().filter(column -> column.keyOrdinal() > 0).forEach(wanted::add);
         if (wanted.isEmpty()) {
             throw unsupported(

@@ -86,26 +86,27 @@ public final class Encoder {
 
     public void value(@Nullable Object value) {
         room(9);
-        if (value instanceof String text) {
-            buffer.put(TEXT);
-            text(text);
-        } else if (value instanceof Long number) {
-            if (number == number.intValue()) {
-                buffer.put(INT).putInt(number.intValue());
-            } else {
-                buffer.put(LONG).putLong(number);
+        switch (value) {
+            case String text -> {
+                buffer.put(TEXT);
+                text(text);
             }
-        } else if (value instanceof Boolean bit) {
-            buffer.put(bit ? TRUE : FALSE);
-        } else if (value instanceof Float number) {
-            buffer.put(FLOAT).putFloat(number);
-        } else if (value instanceof Double number) {
-            buffer.put(DOUBLE).putDouble(number);
-        } else if (value instanceof LongText text) {
-            buffer.put(LONG_TEXT);
-            text(text.head()).count(text.length()).text(text.digest()).text(text.exact());
-        } else {
-            buffer.put(value == null ? NULL : UNAVAILABLE);
+            case Long number -> {
+                if (number == number.intValue()) {
+                    buffer.put(INT).putInt(number.intValue());
+                } else {
+                    buffer.put(LONG).putLong(number);
+                }
+            }
+            case Boolean bit -> buffer.put(bit ? TRUE : FALSE);
+            case Float number -> buffer.put(FLOAT).putFloat(number);
+            case Double number -> buffer.put(DOUBLE).putDouble(number);
+            case LongText text -> {
+                buffer.put(LONG_TEXT);
+                text(text.head()).count(text.length()).text(text.digest()).text(text.exact());
+            }
+            case null -> buffer.put(NULL);
+            default -> buffer.put(UNAVAILABLE);
         }
     }
 

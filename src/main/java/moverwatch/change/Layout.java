@@ -23,8 +23,8 @@ public record Layout(List<Column> columns, List<Integer> key, List<String> uncap
 
     /** A single key's value, or a JSON array of a composite key's values. Never empty, so that a lost one shows. */
     public String rowKey(List<@Nullable Object> image) {
-        if (key.size() == 1 && !"".equals(image.get(key.get(0)))) {
-            return String.valueOf(image.get(key.get(0)));
+        if (key.size() == 1 && !"".equals(image.get(key.getFirst()))) {
+            return String.valueOf(image.get(key.getFirst()));
         }
         ArrayNode values = JsonNodeFactory.instance.arrayNode();
         for (int column : key) {

@@ -73,7 +73,7 @@ public final class Listing {
                                 .toUpperCase(Locale.ROOT))
                 .toList());
         rows.forEach(row -> lines.add(shown.stream()
-                .map(column -> cell(row.get(column), column.equals(shown.get(shown.size() - 1))))
+                .map(column -> cell(row.get(column), column.equals(shown.getLast())))
                 .toList()));
         int[] widths = IntStream.range(0, shown.size())
                 .map(i -> lines.stream()

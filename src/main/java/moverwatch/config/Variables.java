@@ -37,7 +37,7 @@ final class Variables {
         if (direct.isPresent()) {
             reject(name, "and " + name + "_FILE are both set. Remove one.");
         }
-        return content(name + "_FILE", file.get()).map(unused -> () -> reread(name + "_FILE", file.get()));
+        return content(name + "_FILE", file.get()).map(_ -> () -> reread(name + "_FILE", file.get()));
     }
 
     Optional<String> text(String name) {

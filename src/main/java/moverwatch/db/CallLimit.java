@@ -54,6 +54,7 @@ final class CallLimit implements Interceptor {
     }
 
     /** The driver reads a row's values only when they are asked for, so any call may wait for the network. */
+    @SuppressWarnings("ReferenceEquality") // A proxy is equal only to itself.
     private Object watch(ResultSet rows, String sql) {
         Supplier<String> what = () -> "the rest of a result from the database: " + shown(sql);
         return Proxy.newProxyInstance(

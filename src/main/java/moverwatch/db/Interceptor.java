@@ -24,6 +24,7 @@ public interface Interceptor {
         return (Connection) proxy(Connection.class, connection, "");
     }
 
+    @SuppressWarnings("ReferenceEquality") // A proxy is equal only to itself.
     private Object proxy(Class<?> type, Object target, String prepared) {
         return Proxy.newProxyInstance(
                 Interceptor.class.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {

@@ -1,6 +1,7 @@
 package moverwatch.deliver;
 
 import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Duration;
@@ -101,7 +102,7 @@ public record Brake(Limits limits, Deliveries deliveries, BulkChanges bulkChange
                                 .filter(rule -> limitOf.applyAsLong(rule.getKey()) <= limit.events())
                                 .mapToLong(Map.Entry::getValue)
                                 .sum()))
-                .min(comparing(Load::room))
+                .min(comparingLong(Load::room))
                 .orElse(least(due, earlier));
     }
 }

@@ -163,8 +163,7 @@ final class Delivery {
 
     private Optional<Refused> raise(List<Deliveries.Due> batch) {
         clock.keepAlive();
-        DueEvents range =
-                events.part(batch.get(0).id(), batch.get(batch.size() - 1).id());
+        DueEvents range = events.part(batch.getFirst().id(), batch.getLast().id());
         try {
             int raised = stage.deliveries().raise(range, stage.random().nextLong(), clock.now(), this::insert);
             stage.counters().raised().add(raised);

@@ -51,7 +51,7 @@ final class Constants {
                 strings.addAll(named.strings());
             }
         }
-        return strings;
+        return List.copyOf(strings);
     }
 
     /** Returns where the operand ends, or -1 if it holds more than constants. */

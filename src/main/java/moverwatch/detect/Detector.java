@@ -72,7 +72,7 @@ public record Detector(
         }
         clock.keepAlive();
         progress.skip(round.skips);
-        return results;
+        return List.copyOf(results);
     }
 
     /** One look at our tables, for all the rules of a round. */

@@ -77,7 +77,7 @@ public record Evaluator(Workspace workspace, Clock clock) {
                 pages.accept(distinct(rule, matched), true);
                 return missed;
             }
-            afterKey = matched.get(matched.size() - 1).text("_Key");
+            afterKey = matched.getLast().text("_Key");
             size = nextSize(matched);
             cut = false;
             // Kusto works on the next page while this one is stored.

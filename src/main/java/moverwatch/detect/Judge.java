@@ -43,7 +43,7 @@ public record Judge(
     private List<Shipment> evaluate(RuleConfig rule, Window window, Evaluator.Pages store, Lsn oldestInCdc) {
         Window.Shortfall missed = evaluator.evaluate(rule, window, store);
         List<Shipment> incomplete = missed.shipments().isEmpty() && !missed.isEmpty()
-                ? missingFromHistory(window.source(), missed.history().get(0), oldestInCdc)
+                ? missingFromHistory(window.source(), missed.history().getFirst(), oldestInCdc)
                 : missed.shipments();
         incomplete.forEach(shipment -> Log.warn(
                 Code.SHIPMENT_SHORT,
@@ -98,14 +98,14 @@ public record Judge(
             List<Shipment> missing =
                     some.stream().filter(shipment -> !shipment.isWholeIn(seen)).toList();
             if (missing.isEmpty()) {
-                var rest = new LsnRange(some.get(some.size() - 1).range().to().next(), history.toLsn());
+                var rest = new LsnRange(some.getLast().range().to().next(), history.toLsn());
                 some = shipments.confirmed(history.tableId(), rest, SHIPMENTS_AT_ONCE);
-            } else if (missing.get(0).body().bodyId() == null
-                    && oldestInCdc.isAfter(missing.get(0).range().from())) {
+            } else if (missing.getFirst().body().bodyId() == null
+                    && oldestInCdc.isAfter(missing.getFirst().range().from())) {
                 throw new Problem(
                         Code.RULE_INVALID,
-                        "Its lookback takes in shipment " + missing.get(0).id() + ", committed "
-                                + missing.get(0).contents().firstCommit()
+                        "Its lookback takes in shipment " + missing.getFirst().id() + ", committed "
+                                + missing.getFirst().contents().firstCommit()
                                 + ", which neither the workspace nor CDC holds any more. Shorten \"lookback\" to fit the workspace's"
                                 + " retention, and the rule catches up by itself.");
             } else {

@@ -96,12 +96,12 @@ final class Vocabulary {
             return Optional.of("the rule reads " + Text.clip(name, 128)
                     + ", which none of its tables lists under \"columns\", so it is always empty. Correct the name, or"
                     + " list it in the config"
-                    + (unseenTables.isEmpty() ? "." : ", even if it is the key of " + unseenTables.get(0) + "."));
+                    + (unseenTables.isEmpty() ? "." : ", even if it is the key of " + unseenTables.getFirst() + "."));
         }
         return Optional.of(
                 alike.stream().noneMatch(column -> column.name().equals(name))
-                        ? "the database spells " + name + " as " + alike.get(0).name()
-                                + ", and in KQL letter case counts. Write it that way."
+                        ? "the database spells " + name + " as "
+                                + alike.getFirst().name() + ", and in KQL letter case counts. Write it that way."
                         : "CDC never records the old value of " + name
                                 + ", because its type is text, ntext or image. Change the column"
                                 + " to a (max) type, or do not read it from Before.");

@@ -210,7 +210,7 @@ record DatabaseChecks(
         byType.forEach((eventType, rule) -> list.attempt("inbox, " + eventType, () -> {
             String person = subject != null
                     ? subject
-                    : anyKey(database, plans.get(rule.tables().get(0)));
+                    : anyKey(database, plans.get(rule.tables().getFirst()));
             try {
                 return database.rehearse(trial -> trial.with(handle -> {
                     new Inbox(config.inbox()).insert(handle, eventType, person, "{\"check\":true}");

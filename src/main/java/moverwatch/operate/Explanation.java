@@ -85,7 +85,7 @@ public record Explanation(
         return workspace
                 .query(Records.distinct(own) + " | sort by CommitLsn desc, Ordinal desc | take " + MOST_ROWS)
                 .stream()
-                .sorted(comparing((Row row) -> row.text("CommitLsn")).thenComparing(row -> row.number("Ordinal")))
+                .sorted(comparing((Row row) -> row.text("CommitLsn")).thenComparingLong(row -> row.number("Ordinal")))
                 .toList();
     }
 }

@@ -66,7 +66,7 @@ public record Maintenance(Wiring wiring, Config config) {
                 }
             }
         }
-        return statements;
+        return List.copyOf(statements);
     }
 
     /** Hands the tables back to the daemon. If nothing is left for a DBA, {@link Reconciling} can follow at once. */
@@ -122,7 +122,7 @@ public record Maintenance(Wiring wiring, Config config) {
     private Status drain(ReadyTable ready, Cdc cdc) {
         TableConfig table = ready.plan().config();
         Status shipped =
-                wiring.shipper(config, cdc).shipAll(List.of(ready)).get(0).status();
+                wiring.shipper(config, cdc).shipAll(List.of(ready)).getFirst().status();
         if (!(shipped instanceof Status.Done)) {
             return shipped;
         }

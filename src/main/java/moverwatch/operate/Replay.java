@@ -155,7 +155,8 @@ public final class Replay {
             throw new Problem(
                     Code.WORK_REMAINS,
                     "The workspace has not shown all of "
-                            + log.unconfirmed().get(0).range() + ". Run the replay again; it raises nothing twice.");
+                            + log.unconfirmed().getFirst().range()
+                            + ". Run the replay again; it raises nothing twice.");
         }
         endWhereWhole(name, table);
         Map<Task, StageResults.Entry> stored = wiring.results().all();

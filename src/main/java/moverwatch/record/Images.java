@@ -1,6 +1,6 @@
 package moverwatch.record;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingInt;
 
 import java.util.BitSet;
 import java.util.List;
@@ -73,7 +73,7 @@ final class Images {
         List<Integer> longestFirst = IntStream.range(0, layout.columns().size())
                 .filter(this::canGiveWay)
                 .boxed()
-                .sorted(comparing(this::width).reversed())
+                .sorted(comparingInt(this::width).reversed())
                 .toList();
         if (longestFirst.isEmpty()) {
             throw new Problem(
@@ -82,7 +82,7 @@ final class Images {
                             + " does not fit a Log Analytics field of 64 KB even with"
                             + " every value shortened. List fewer columns in the config.");
         }
-        int widest = width(longestFirst.get(0));
+        int widest = width(longestFirst.getFirst());
         int saved = 0;
         // Narrow columns wait until the wide ones have nothing more to give.
         for (int i = 0; i < longestFirst.size() && saved < bytes && width(longestFirst.get(i)) * 2 > widest; i++) {

@@ -37,9 +37,8 @@ record Installed(Set<String> present, int version, Map<String, String> digests) 
 
     /** Takes two round trips. Fails on objects that this release must leave alone. */
     static Installed read(Handle handle) {
-        Set<String> present = handle.createQuery(OBJECT_IDS)
-                .map((row, context) -> present(row))
-                .one();
+        Set<String> present =
+                handle.createQuery(OBJECT_IDS).map((row, _) -> present(row)).one();
         if (!present.isEmpty() && SchemaObject.SAMPLE_NAMES.containsAll(present)) {
             throw new Problem(Code.SCHEMA_MISSING, SchemaObject.NAMES_TAKEN);
         }
@@ -47,7 +46,7 @@ record Installed(Set<String> present, int version, Map<String, String> digests) 
             return new Installed(present, 0, Map.of());
         }
         Installed found = handle.createQuery(VERSION + (present.contains(SchemaObject.DIGESTS) ? DIGESTS : ""))
-                .scanResultSet((rows, context) -> stored(present, rows.get()));
+                .scanResultSet((rows, _) -> stored(present, rows.get()));
         if (found.version > Schema.VERSION) {
             throw new Problem(Code.SCHEMA_TOO_NEW, Schema.tooNew("version " + found.version));
         }
@@ -114,7 +113,7 @@ record Installed(Set<String> present, int version, Map<String, String> digests) 
                     .filter(object -> !present.contains(object.name()))
                     .forEach(object -> statements.add(object.grant()));
         }
-        return statements;
+        return List.copyOf(statements);
     }
 
     List<String> procedureChanges() {

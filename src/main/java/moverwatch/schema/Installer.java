@@ -76,7 +76,7 @@ public final class Installer {
             throw new Problem(
                     Code.SCHEMA_MISSING,
                     "moverwatch is not installed in this database: "
-                            + found.missing().get(0)
+                            + found.missing().getFirst()
                             + " is missing. Run `moverwatch run --once`,"
                             + " or have a DBA run the script that `moverwatch setup-sql` prints.");
         }
@@ -190,7 +190,7 @@ public final class Installer {
             List<String> missing = found.missing();
             throw new Problem(
                     Code.SCHEMA_MISSING,
-                    "This login can neither see nor create " + missing.get(0)
+                    "This login can neither see nor create " + missing.getFirst()
                             + (missing.size() > 1
                                     ? " and " + (missing.size() - 1) + " more of moverwatch's objects"
                                     : "")

@@ -107,7 +107,7 @@ public record Shipper(
         }
         Progress progress = reader.progress("Shipping", format.plan(), cuts);
         // This moves the checkpoint only over the empty end of an instance that is handing over.
-        TrackedTable table = start.at(cuts.get(0).segment().range().from().previous(), start.checkpointTime());
+        TrackedTable table = start.at(cuts.getFirst().segment().range().from().previous(), start.checkpointTime());
         Deque<Pending<Shipment>> underWay = new ArrayDeque<>();
         try {
             for (Cdc.Cut cut : cuts) {

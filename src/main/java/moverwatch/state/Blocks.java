@@ -40,7 +40,7 @@ public final class Blocks {
     public Optional<Block> find(String setId, int part) {
         return database.with(handle -> handle.select(
                         "SELECT IsLast, Body FROM dbo.ChangeStreaming_Blocks WHERE SetId = ? AND Part = ?", setId, part)
-                .map((row, context) -> new Block(ByteBuffer.wrap(row.getBytes("Body")), row.getBoolean("IsLast")))
+                .map((row, _) -> new Block(ByteBuffer.wrap(row.getBytes("Body")), row.getBoolean("IsLast")))
                 .findOne());
     }
 

@@ -57,7 +57,7 @@ public final class Decisions {
                         SELECT TOP 10 DecisionId, DecidedAt, Reason FROM dbo.ChangeStreaming_Decisions WHERE DecisionId IN (
                             SELECT DecisionId FROM dbo.ChangeStreaming_Events WHERE State = 'discarded' AND %s AND %s)
                         ORDER BY DecisionId DESC""".formatted(Verdict.RELEASE.eligible, filter.condition())))
-                .map((row, context) -> row.getInt("DecisionId") + " (" + Rows.utc(row, "DecidedAt") + ", "
+                .map((row, _) -> row.getInt("DecisionId") + " (" + Rows.utc(row, "DecidedAt") + ", "
                         + Text.clip(row.getString("Reason"), 60) + ")")
                 .list());
         if (discards.size() > 1) {

@@ -71,7 +71,7 @@ public final class Deliveries {
                         SELECT RuleName, COUNT(*) FROM dbo.ChangeStreaming_Events
                         WHERE State IN ('raised', 'held') AND StateSince > ? AND EventType = ? AND DecisionId IS NULL
                         GROUP BY RuleName""", since, eventType)
-                .map((row, context) -> Map.entry(row.getString(1), row.getLong(2)))
+                .map((row, _) -> Map.entry(row.getString(1), row.getLong(2)))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 

@@ -109,7 +109,7 @@ public final class EventReports {
                 .forEach(small -> shown.add(limit - limit / 2, small));
         return database.with(handle -> filter.bind(handle.createQuery(
                         "SELECT COUNT(*), COALESCE(SUM(Events), 0) FROM (SELECT COUNT(*) AS Events " + from + ") g"))
-                .map((row, context) -> new Groups(shown, row.getLong(1), row.getLong(2)))
+                .map((row, _) -> new Groups(shown, row.getLong(1), row.getLong(2)))
                 .one());
     }
 

@@ -42,7 +42,7 @@ public final class LeaseTable {
     public Optional<Holder> holder() {
         return database.with(handle -> handle.createQuery(
                         "SELECT HeldBy, HeldUntil FROM dbo.ChangeStreaming_Lease WHERE HeldBy IS NOT NULL AND HeldUntil > SYSUTCDATETIME()")
-                .map((row, context) -> new Holder(row.getString("HeldBy"), Rows.utc(row, "HeldUntil")))
+                .map((row, _) -> new Holder(row.getString("HeldBy"), Rows.utc(row, "HeldUntil")))
                 .findOne());
     }
 

@@ -90,7 +90,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
             handle.execute("DELETE FROM dbo.ChangeStreaming_Events WHERE EventId = ?", eventId);
             return;
         }
-        Member heir = members.get(0);
+        Member heir = members.getFirst();
         if (leaving.own()) {
             handle.execute(
                     "UPDATE dbo.ChangeStreaming_Events SET RuleName = ?, GroupId = ?, OldValue = ?, NewValue = ?, EventJson = ? WHERE EventId = ?",

@@ -67,7 +67,7 @@ final class Queries {
         if (result.tables().size() > 1) {
             throw new QueryRejected("The query returns more than one table; keep one.", OptionalInt.empty());
         }
-        return result.tables().get(0);
+        return result.tables().getFirst();
     }
 
     private byte[] ask(String kql) {

@@ -28,20 +28,19 @@ final class Transport {
     private Transport() {}
 
     static HttpClient create(@Nullable Path caFile, Duration timeout) {
-        // Java 17 keeps an idle connection for 20 minutes. A NAT forgets it between cycles, and the next call hangs.
-        System.getProperties().putIfAbsent("jdk.httpclient.keepalive.timeout", "30");
+
         var jdk = java.net.http.HttpClient.newBuilder();
         if (caFile != null) {
             jdk.sslContext(alsoTrusting(caFile));
         }
         HttpClient client = new JdkHttpClientBuilder(jdk)
                 .connectionTimeout(Duration.ofSeconds(10))
-                // The response time-out covers the write too. A write time-out would set a timer for every 8 KB.
+                // WholeReplies limits the upload. A write time-out would set a timer for every 8 KB.
                 .writeTimeout(Duration.ZERO)
                 .responseTimeout(timeout)
                 .readTimeout(timeout)
                 .build();
-        return new WholeReplies(client, timeout.multipliedBy(2));
+        return new WholeReplies(client, timeout);
     }
 
     private static SSLContext alsoTrusting(Path caFile) {

@@ -10,14 +10,16 @@ import com.azure.core.util.FluxUtil;
 import java.io.UncheckedIOException;
 import java.net.http.HttpTimeoutException;
 import java.time.Duration;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import moverwatch.base.LongWait;
+import moverwatch.base.Pending;
 import reactor.core.publisher.Mono;
 
 /**
- * Reads each reply to its end within a limit. The client's own time-outs cover the call up to the headers, and then
- * start again with every byte.
+ * Gives each call a limit up to the reply's headers, and twice that for the rest. The client's own time-outs leave out
+ * the upload, and start again with every byte of the reply.
  */
 record WholeReplies(HttpClient client, Duration limit) implements HttpClient {
     @Override
@@ -35,17 +37,22 @@ record WholeReplies(HttpClient client, Duration limit) implements HttpClient {
     private HttpResponse head(HttpRequest request, Context context) {
         Context streamed =
                 context.addData("azure-eagerly-read-response", false).addData("azure-ignore-response-body", false);
-        LongWait wait = new LongWait(limit)
-                .begin(() -> "a reply from " + request.getUrl().getHost());
-        try (wait) {
-            return client.sendSync(request, streamed);
+        // The query client asks for more.
+        Duration allowed = (Duration) context.getData("azure-response-timeout").orElse(limit);
+        Pending<HttpResponse> call =
+                Pending.start(Thread::startVirtualThread, () -> client.sendSync(request, streamed));
+        try (var _ = new LongWait(allowed)
+                .begin(() -> "a reply from " + request.getUrl().getHost(), call::abandon)) {
+            return call.await();
+        } catch (CancellationException _) {
+            throw new UncheckedIOException(new HttpTimeoutException("the reply did not begin in time"));
         }
     }
 
     private byte[] body(HttpResponse response, String host) {
         var late = new AtomicBoolean();
         var size = new AtomicLong();
-        LongWait wait = new LongWait(limit).begin(() -> "the rest of a reply from " + host, () -> {
+        LongWait wait = new LongWait(limit.multipliedBy(2)).begin(() -> "the rest of a reply from " + host, () -> {
             late.set(true);
             response.close();
         });

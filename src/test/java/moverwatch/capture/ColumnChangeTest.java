@@ -21,7 +21,7 @@ class ColumnChangeTest extends OnSite {
     @OnEveryTarget
     void aBacklogIsReadFromTheOldInstanceUpToTheNewOnesStart() throws Exception {
         job.start().move(1, "Legal");
-        String old = instances().get(0);
+        String old = instances().getFirst();
         target.track("dbo.Person", "Department", "Title");
         job.move(2, "Legal");
 

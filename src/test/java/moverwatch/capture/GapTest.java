@@ -106,7 +106,7 @@ class GapTest extends OnSite {
     @OnEveryTarget
     void anInstanceThatTheDaemonEnablesAgainIsAGap() throws Exception {
         job.start().move(1, "Legal");
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(2, "Legal");
 
         assertThat(stoppedBy(Code.GAP)).contains("dropped or re-created");
@@ -130,10 +130,10 @@ class GapTest extends OnSite {
     void anInstanceThatIsMadeAgainJustBeforeAReadIsNotTakenForEmpty() throws Exception {
         job.start().move(1, "Legal");
         Lsn stoodAt = checkpoint();
-        String name = instances().get(0);
+        String name = instances().getFirst();
         tap().once(0, row -> {
             disable(name);
-            target.execute(SetupScript.enable(job.config().tables().get(0)));
+            target.execute(SetupScript.enable(job.config().tables().getFirst()));
         });
         job.cycle();
 
@@ -228,7 +228,7 @@ class GapTest extends OnSite {
     @OnEveryTarget
     void aStoredLsnKeepsItsBytesAndATruncatedOneIsRefused() throws Exception {
         job.start();
-        TrackedTable table = job.wiring().tables().all().get(0);
+        TrackedTable table = job.wiring().tables().all().getFirst();
         for (String hex : List.of("00207F80FF0020202020", "7FFFFFFFFFFFFFFF0000", "80000000000000000000")) {
             Lsn lsn = Lsn.parse(hex).orElseThrow();
             table = job.wiring().tables().save(table.at(lsn, null));

@@ -54,7 +54,7 @@ class RestoreTest extends OnSite {
         assertThat(job.move(2, "Legal").run().inbox()).containsExactly(1, 2);
         assertThat(job.records())
                 .map(record -> record.text("Source"))
-                .containsOnly(job.records().get(0).text("Source"));
+                .containsOnly(job.records().getFirst().text("Source"));
     }
 
     @OnEveryTarget

@@ -59,7 +59,7 @@ class RightsTest extends OnSite {
         assertThat(job.acceptGap(0)).isEmpty();
         assertThat(job.inbox()).containsExactly(2);
 
-        asDba(SetupScript.enable(job.config().tables().get(0)));
+        asDba(SetupScript.enable(job.config().tables().getFirst()));
         job.run();
         assertThat(shipped("Desk")).containsExactly("insert 1 >1", "update 2 >");
     }

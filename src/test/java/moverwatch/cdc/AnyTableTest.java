@@ -104,7 +104,7 @@ class AnyTableTest extends OnSite {
         job.sql("INSERT INTO " + name.quoted() + " VALUES (3" + ", 7".repeat(columns.length) + ")");
 
         assertThat(job.run().inbox()).containsExactly(3);
-        var record = job.records().get(0);
+        var record = job.records().getFirst();
         assertThat(record.text("SourceTable")).isEqualTo(name.toString());
         assertThat(record.json("After").fieldNames())
                 .toIterable()

@@ -45,7 +45,7 @@ class CatalogContractTest {
         assertThat(tables)
                 .extracting(table -> table.name().toString())
                 .containsExactlyInAnyOrder("dbo.Person", "dbo.Job");
-        SourceTable job = target.catalog("dbo.JOB").get(0);
+        SourceTable job = target.catalog("dbo.JOB").getFirst();
         assertThat(tables).contains(job);
         assertThat(job.instances()).isEmpty();
         assertThat(job.columns())
@@ -72,7 +72,7 @@ class CatalogContractTest {
         assertThat(captured.newest())
                 .isGreaterThan(captured.start())
                 .isEqualTo(target.call("ChangeStreaming_Changes", "dbo.Person")
-                        .get(0)
+                        .getFirst()
                         .lsn("__$start_lsn"));
         assertThat(Duration.between(captured.created(), Instant.now()).abs()).isLessThan(Duration.ofMinutes(5));
     }
@@ -117,7 +117,7 @@ class CatalogContractTest {
 
         List<SourceTable> tables = read(target, beforeNewest(() -> target.cleanUp(instance, mark)), "Person");
 
-        assertThat(tables.get(0).instances().get(0))
+        assertThat(tables.getFirst().instances().getFirst())
                 .extracting(CaptureInstance::newest, CaptureInstance::start)
                 .containsExactly(null, mark);
     }
@@ -134,7 +134,7 @@ class CatalogContractTest {
                 }),
                 "Person");
 
-        assertThat(tables.get(0).instances()).containsExactly(person(target));
+        assertThat(tables.getFirst().instances()).containsExactly(person(target));
         assertThat(person(target).columns()).containsOnlyKeys(1, 7);
     }
 
@@ -150,7 +150,7 @@ class CatalogContractTest {
                 UPDATE dbo.Person SET Department = N'%s', Title = N'Head' WHERE PersonID = 1""".formatted("x".repeat(300)));
         target.awaitCapture();
 
-        assertThat(target.catalog("dbo.Person").get(0).columns())
+        assertThat(target.catalog("dbo.Person").getFirst().columns())
                 .filteredOn(column -> column.name().equals("Title"))
                 .extracting(SourceTable.Column::id)
                 .containsExactly(10);
@@ -222,7 +222,7 @@ class CatalogContractTest {
     }
 
     private static CaptureInstance person(Target target) {
-        return target.catalog("dbo.Person").get(0).instances().get(0);
+        return target.catalog("dbo.Person").getFirst().instances().getFirst();
     }
 
     private interface Step {

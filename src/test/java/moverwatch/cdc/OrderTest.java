@@ -30,11 +30,11 @@ class OrderTest extends OnSite {
         var range = new LsnRange(start.next(), captured());
         Cdc cdc = job.wiring(job.clock).cdc(job.config());
         CapturePlan plan =
-                cdc.catalog(job.config().tables()).plan(job.config().tables().get(0));
+                cdc.catalog(job.config().tables()).plan(job.config().tables().getFirst());
 
         for (int rows = 1; rows <= 10; rows++) {
             List<String> read = new ArrayList<>();
-            for (Cdc.Cut cut : cdc.cuts(plan, plan.segments(range).get(0), rows)) {
+            for (Cdc.Cut cut : cdc.cuts(plan, plan.segments(range).getFirst(), rows)) {
                 cdc.read(
                         plan,
                         cut.segment(),
@@ -42,7 +42,7 @@ class OrderTest extends OnSite {
                         new Condenser(null),
                         () -> {},
                         change -> read.add(
-                                change.operation() + " " + change.image().get(0)));
+                                change.operation() + " " + change.image().getFirst()));
             }
             assertThat(read).containsExactly("update 1", "update 2", "update 3", "update 4", "update 5", "update 6");
         }
@@ -71,7 +71,7 @@ class OrderTest extends OnSite {
                         .toList());
         assertThat(job.records())
                 .map(record -> record.text("ShipmentId"))
-                .containsOnly(job.records().get(0).text("ShipmentId"));
+                .containsOnly(job.records().getFirst().text("ShipmentId"));
         assertThat(job.inbox()).isEmpty();
     }
 
@@ -180,7 +180,7 @@ class OrderTest extends OnSite {
     void nothingElseUsesTheConnectionThatIsStreaming() throws Exception {
         job.start();
         // The offset of a time that the daemon has not seen yet takes a question to the server.
-        target.writeRaw(instances().get(0), serverTime().minusHours(2), deferred(1, 0, "Sales", "Legal"));
+        target.writeRaw(instances().getFirst(), serverTime().minusHours(2), deferred(1, 0, "Sales", "Legal"));
         job.move(6, "Sales");
         Tap tap = tap();
         assertThat(job.run().inbox()).hasSize(5);

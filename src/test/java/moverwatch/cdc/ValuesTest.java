@@ -133,7 +133,7 @@ class ValuesTest extends OnSite {
                 .start()
                 .move(2, "Legal")
                 .run();
-        assertThat(job.records().get(0).json("After")).hasToString("{\"PersonID\":2,\"Department\":\"Legal\"}");
+        assertThat(job.records().getFirst().json("After")).hasToString("{\"PersonID\":2,\"Department\":\"Legal\"}");
 
         track("dbo.Person", "Department", "Twice");
         assertThat(stoppedBy(Code.TABLE_UNSUPPORTED)).contains("Twice of dbo.Person is computed");
@@ -156,7 +156,7 @@ class ValuesTest extends OnSite {
                 List.of(winter, winter.minusNanos(3_000_000), LocalDateTime.parse("2026-03-08T15:01:00"));
         for (int id = 1; id <= 3; id++) {
             target.writeRaw(
-                    instances().get(0),
+                    instances().getFirst(),
                     times.get(id - 1),
                     List.of(RawRow.of(1, 1, 3, 2, id, "Sales"), RawRow.of(1, 1, 4, 2, id, "Legal")));
         }
@@ -173,7 +173,7 @@ class ValuesTest extends OnSite {
         target.controls().serverZone("Pacific Standard Time", true);
         Instant before = Instant.now().minusSeconds(1);
         job.start().move(2, "Legal").run();
-        assertThat(job.records().get(0).time("CommitTime"))
+        assertThat(job.records().getFirst().time("CommitTime"))
                 .isBetween(before, Instant.now().plusSeconds(1));
 
         target.controls().serverZone("Pacific Standard Time", false);
@@ -196,7 +196,7 @@ class ValuesTest extends OnSite {
         SoftAssertions.assertSoftly(all -> {
             for (int i = 0; i < names.length; i++) {
                 String[] kind = kinds.get(i);
-                all.assertThat(records.get(0).json("After").get(names[i]).toString())
+                all.assertThat(records.getFirst().json("After").get(names[i]).toString())
                         .as(kind[0])
                         .isEqualTo(kind[2]);
                 all.assertThat(records.get(1).json("After").get(names[i]).toString())

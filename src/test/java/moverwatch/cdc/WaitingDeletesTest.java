@@ -32,17 +32,17 @@ class WaitingDeletesTest {
                     var delete = new Delete(new Lsn(-1, ordinal), ordinal, image);
                     deletes.add(delete);
                     model.add(delete);
-                    lastByKey.put(image.get(0), delete);
+                    lastByKey.put(image.getFirst(), delete);
                     continue;
                 }
                 Lsn seqval = random.nextBoolean() && !model.isEmpty()
-                        ? model.get(0).seqval()
+                        ? model.getFirst().seqval()
                         : new Lsn(-1, random.nextInt(1200));
                 Delete expected = model.stream()
                         .filter(delete -> delete.seqval().equals(seqval))
                         .findFirst()
-                        .or(() ->
-                                Optional.ofNullable(lastByKey.get(image.get(0))).filter(model::contains))
+                        .or(() -> Optional.ofNullable(lastByKey.get(image.getFirst()))
+                                .filter(model::contains))
                         .orElse(null);
                 model.remove(expected);
                 assertThat(deletes.take(seqval, image)).isEqualTo(expected);

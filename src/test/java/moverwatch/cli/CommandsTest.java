@@ -268,7 +268,7 @@ class CommandsTest {
                     .contains("\\u001B[2J\\u009B\\u202E", "DROP TABLE x")
                     .doesNotContain("\u001B", "\u009B", "\u202E");
         }
-        assertThat(records(changes).get(0).at("/After/Department").asText())
+        assertThat(records(changes).getFirst().at("/After/Department").asText())
                 .isEqualTo("\u001B[2J\u009B\u202E\n'; DROP TABLE x --");
     }
 

@@ -28,7 +28,7 @@ class BuiltInsTest {
         Config config = load("-- Ours.\r\n#built-in inbox.sql\r\n", "// Ours.\n#built-in rules/department-change.kql");
 
         assertThat(config.inbox().statement()).isEqualTo(BuiltIns.text(BuiltIns.INBOX));
-        assertThat(config.rules().get(0).query()).isEqualTo(BuiltIns.text(BuiltIns.RULE));
+        assertThat(config.rules().getFirst().query()).isEqualTo(BuiltIns.text(BuiltIns.RULE));
     }
 
     @Test
@@ -36,7 +36,7 @@ class BuiltInsTest {
         Config config = load("EXEC hr.Raise :subject, :eventJson\n", "// #built-in inbox.sql\nChanges\n");
 
         assertThat(config.inbox().statement()).isEqualTo("EXEC hr.Raise :subject, :eventJson\n");
-        assertThat(config.rules().get(0).query()).endsWith("\nChanges\n");
+        assertThat(config.rules().getFirst().query()).endsWith("\nChanges\n");
     }
 
     @ParameterizedTest

@@ -39,7 +39,7 @@ class ConfigFileTest {
                 .isEqualTo(load("{" + PERSON + """
                         , 'rules': [{'name': 'department-change', 'tables': ['dbo.Person'], 'eventType': 'Person Mover'}],
                         'inbox': {'initiator': 'EmpowerIDSystem'}, 'interval': '5m'}"""));
-        assertThat(config.rules().get(0).query()).isEqualTo(BuiltIns.text(BuiltIns.RULE));
+        assertThat(config.rules().getFirst().query()).isEqualTo(BuiltIns.text(BuiltIns.RULE));
         assertThat(config.inbox().statement()).isEqualTo(BuiltIns.text(BuiltIns.INBOX));
         assertThat(config.inbox().file()).isEqualTo("built-in inbox.sql");
         assertThat(config.startAt()).isNull();
@@ -99,7 +99,7 @@ class ConfigFileTest {
         }
 
         assertThat(ConfigFile.load(dir.resolve("config.json"))).isEqualTo(clean);
-        assertThat(clean.rules().get(0).query()).isEqualTo(rule);
+        assertThat(clean.rules().getFirst().query()).isEqualTo(rule);
         assertThat(clean.inbox().statement()).isEqualTo(insert);
     }
 

@@ -78,10 +78,10 @@ class CaptureContractTest {
         target.awaitCapture();
 
         List<Object> captured =
-                target.call("ChangeStreaming_Changes", "dbo.Kinds").get(0).values();
+                target.call("ChangeStreaming_Changes", "dbo.Kinds").getFirst().values();
         assertThat(captured.subList(5, captured.size()))
                 .containsExactlyElementsOf(
-                        target.query("SELECT * FROM dbo.Kinds").get(0).values());
+                        target.query("SELECT * FROM dbo.Kinds").getFirst().values());
     }
 
     @OnEveryTarget
@@ -92,7 +92,7 @@ class CaptureContractTest {
         target.execute("INSERT INTO dbo.Org VALUES (1, '/1/2/')");
         target.awaitCapture();
 
-        assertThat(target.call("ChangeStreaming_Changes", "dbo.Org").get(0).get("Node"))
+        assertThat(target.call("ChangeStreaming_Changes", "dbo.Org").getFirst().get("Node"))
                 .isEqualTo("/1/2/");
     }
 }

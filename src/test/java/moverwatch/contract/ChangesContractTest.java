@@ -51,7 +51,7 @@ class ChangesContractTest {
 
         List<SqlRow> rows = changes();
 
-        assertThat(rows.get(0).columns())
+        assertThat(rows.getFirst().columns())
                 .containsExactly(
                         "__$start_lsn",
                         "__$seqval",
@@ -67,9 +67,11 @@ class ChangesContractTest {
                 .containsExactly("2 50 Sales 7", "3 50 Sales 2", "4 50 Légal 2", "1 50 Légal 7");
         assertThat(rows)
                 .extracting(row -> row.lsn("__$start_lsn"))
-                .containsOnly(rows.get(0).lsn("__$start_lsn"));
-        assertThat(rows.get(0).get("__$commit_time")).isInstanceOf(LocalDateTime.class);
-        assertThat(changes(1, NONE, NONE, instance, "[title],[PersonID]").get(0).columns())
+                .containsOnly(rows.getFirst().lsn("__$start_lsn"));
+        assertThat(rows.getFirst().get("__$commit_time")).isInstanceOf(LocalDateTime.class);
+        assertThat(changes(1, NONE, NONE, instance, "[title],[PersonID]")
+                        .getFirst()
+                        .columns())
                 .endsWith("__$commit_time", "PersonID", "Title");
     }
 
@@ -95,16 +97,16 @@ class ChangesContractTest {
                 VALUES (OBJECT_ID('dbo.Person'), 'dbo', 'Person', %s, 0, '', 0)""".formatted(lsn.get(2)));
         assertThat(departments(1)).isEqualTo("ABCDE");
         target.execute("UPDATE dbo.ChangeStreaming_Tables SET Started = 1");
-        shipment(lsn.get(0), "confirmed");
+        shipment(lsn.getFirst(), "confirmed");
         shipment(lsn.get(1), "sent");
         shipment(lsn.get(2), "confirmed");
         List<SqlRow> state = target.query("SELECT * FROM dbo.ChangeStreaming_Tables");
 
         assertThat(departments(1)).isEqualTo("DE");
-        assertThat(departments(1, lsn.get(0), lsn.get(3))).isEqualTo("D");
+        assertThat(departments(1, lsn.getFirst(), lsn.get(3))).isEqualTo("D");
         assertThat(departments(2)).isEqualTo("BDE");
         assertThat(departments(2, lsn.get(2), NONE)).isEqualTo("DE");
-        assertThat(departments(3, lsn.get(0), lsn.get(1))).isEqualTo("AB");
+        assertThat(departments(3, lsn.getFirst(), lsn.get(1))).isEqualTo("AB");
         assertThat(departments(3, lsn.get(4), Lsn.MAX)).isEqualTo("E");
         assertThat(departments(3, lsn.get(3), lsn.get(2))).isEmpty();
         assertThat(target.query("SELECT * FROM dbo.ChangeStreaming_Tables")).isEqualTo(state);
@@ -118,7 +120,7 @@ class ChangesContractTest {
         assertThat(changes(3, target.maxLsn(), Lsn.MAX)).isEmpty();
 
         move("B");
-        assertThat(changes().get(0).show("Department", "__$commit_time")).isEqualTo("A null");
+        assertThat(changes().getFirst().show("Department", "__$commit_time")).isEqualTo("A null");
     }
 
     @OnEveryTarget
@@ -126,25 +128,25 @@ class ChangesContractTest {
         List<Lsn> lsn = move("A", "B");
         target.cleanUp(instance, lsn.get(1));
 
-        assertError(50010, () -> changes(3, lsn.get(0), lsn.get(1)));
+        assertError(50010, () -> changes(3, lsn.getFirst(), lsn.get(1)));
         assertThat(departments(3, lsn.get(1), lsn.get(1))).isEqualTo("B");
         assertError(50010, () -> changes(3, lsn.get(1), lsn.get(1), "moverwatch_gone"));
     }
 
     @OnEveryTarget
     void takesTheNewestInstanceThatCoversTheStart() throws SQLException {
-        Lsn early = move("A").get(0);
+        Lsn early = move("A").getFirst();
         target.track("dbo.Person", "Department", "Email");
-        Lsn late = move("B").get(0);
+        Lsn late = move("B").getFirst();
 
-        assertThat(changes(3, early, late).get(0).columns()).endsWith("Title");
-        assertThat(changes(3, late, late).get(0).columns()).endsWith("Email", "Department");
+        assertThat(changes(3, early, late).getFirst().columns()).endsWith("Title");
+        assertThat(changes(3, late, late).getFirst().columns()).endsWith("Email", "Department");
         assertThat(departments(1)).isEqualTo("AB");
     }
 
     @OnEveryTarget
     void anInstanceWithoutALowWaterMarkGivesNothing() throws SQLException {
-        Lsn lsn = move("A").get(0);
+        Lsn lsn = move("A").getFirst();
         for (Object mark : List.of(NONE, Lsn.ZERO)) {
             target.query("UPDATE cdc.change_tables SET start_lsn = ? WHERE capture_instance = ?", mark, instance);
             assertThat(changes()).isEmpty();
@@ -166,7 +168,7 @@ class ChangesContractTest {
         move("A");
 
         assertThat(changes(1, NONE, NONE, instance, "[Title], [Nothing],Department")
-                        .get(0)
+                        .getFirst()
                         .columns())
                 .endsWith("__$commit_time", "Title");
     }
@@ -235,7 +237,7 @@ class ChangesContractTest {
         }
         Function<String, Integer> grade = columns -> plain.with(handle -> handle.select(
                         "{call dbo.ChangeStreaming_Changes('dbo.Pay', 1, NULL, NULL, NULL, " + columns + ")}")
-                .map((row, context) -> row.getInt("Grade"))
+                .map((row, _) -> row.getInt("Grade"))
                 .one());
 
         assertThat(grade.apply("'[Grade]'")).isEqualTo(2);

@@ -93,7 +93,8 @@ class EnableContractTest {
     void anInstancesNameFollowsFromItsTableAndColumns(Target target) throws SQLException {
         // The first 31 bits after the sign of the SHA-256 of "1,6".
         assertThat(target.track("dbo.Person", "Department"))
-                .isEqualTo("moverwatch_" + target.catalog("dbo.Person").get(0).objectId() + "_969838552");
+                .isEqualTo(
+                        "moverwatch_" + target.catalog("dbo.Person").getFirst().objectId() + "_969838552");
     }
 
     @OnEveryTarget
@@ -166,10 +167,10 @@ class EnableContractTest {
                         Target.Null.LSN,
                         null,
                         NameLists.columns(List.of(column)))
-                .get(0);
+                .getFirst();
         assertThat(row.columns()).hasSize(6);
         assertThat(row.get(column)).isEqualTo(3);
-        assertThat(target.call("ChangeStreaming", table.quoted()).get(0).show("Json"))
+        assertThat(target.call("ChangeStreaming", table.quoted()).getFirst().show("Json"))
                 .contains(column.replace('.', '\u2024'));
     }
 

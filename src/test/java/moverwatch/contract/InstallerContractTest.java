@@ -66,7 +66,7 @@ class InstallerContractTest {
 
         assertProblem(Code.SCHEMA_TOO_NEW, installer::install).hasMessageContaining("version 999");
         assertThat(target.query("SELECT OBJECT_ID('dbo.ChangeStreaming_Rules') AS id")
-                        .get(0)
+                        .getFirst()
                         .get("id"))
                 .isNull();
     }

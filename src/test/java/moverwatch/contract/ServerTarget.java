@@ -56,7 +56,7 @@ public final class ServerTarget extends Target {
         runPatiently("CREATE DATABASE " + name);
         pool = pooled(scratch);
         try {
-            engine = query("SELECT @@VERSION AS v").get(0).show("v").contains("Babelfish")
+            engine = query("SELECT @@VERSION AS v").getFirst().show("v").contains("Babelfish")
                     ? Capability.Engine.BABELFISH
                     : Capability.Engine.SQL_SERVER;
             execute(SqlFiles.read("sample-schema.sql") + "\nGO\nEXEC sys.sp_cdc_enable_db");

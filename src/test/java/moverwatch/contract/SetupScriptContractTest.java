@@ -93,6 +93,6 @@ class SetupScriptContractTest {
 
     private static List<SqlRow> rows(Database database, String sql) {
         return database.with(handle ->
-                handle.createQuery(sql).map((row, context) -> SqlRow.read(row)).list());
+                handle.createQuery(sql).map((row, _) -> SqlRow.read(row)).list());
     }
 }

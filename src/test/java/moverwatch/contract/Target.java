@@ -79,9 +79,9 @@ public abstract class Target implements AutoCloseable {
 
     /** Each captured column of a table as the instance's name, a space and its own name. */
     public final List<String> captured(String table) {
-        return catalog(table).get(0).instances().stream()
+        return catalog(table).getFirst().instances().stream()
                 .flatMap(instance -> instance.columns().values().stream()
-                        .sorted(Comparator.comparing(CaptureInstance.Column::ordinal))
+                        .sorted(Comparator.comparingInt(CaptureInstance.Column::ordinal))
                         .map(column -> instance.name() + " " + column.name()))
                 .toList();
     }
@@ -95,7 +95,7 @@ public abstract class Target implements AutoCloseable {
                 "SELECT capture_instance FROM cdc.change_tables WHERE source_object_id = OBJECT_ID(?)"
                         + " ORDER BY create_date, start_lsn",
                 table);
-        return instances.get(instances.size() - 1).show("capture_instance");
+        return instances.getLast().show("capture_instance");
     }
 
     /** Calls one of our procedures by position, and reads on to the end, where an error may wait. */
@@ -136,7 +136,7 @@ public abstract class Target implements AutoCloseable {
     }
 
     public final Lsn maxLsn() throws SQLException {
-        return query("SELECT sys.fn_cdc_get_max_lsn() AS lsn").get(0).lsn("lsn");
+        return query("SELECT sys.fn_cdc_get_max_lsn() AS lsn").getFirst().lsn("lsn");
     }
 
     /** Raises one instance's low-water mark to a commit LSN, as cleanup does. */

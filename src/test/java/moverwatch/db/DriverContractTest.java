@@ -78,7 +78,7 @@ class DriverContractTest {
         try (HikariDataSource pool = open(target, ";socketTimeout=2000")) {
             new Database(pool)
                     .stream(handle -> assertThat(handle.select("SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3")
-                                    .map((row, context) -> {
+                                    .map((row, _) -> {
                                         Clock.SYSTEM.sleep(Duration.ofMillis(800));
                                         return row.getInt(1);
                                     })

@@ -56,7 +56,7 @@ class SilentConnectionTest {
         job.connectThrough(target.dataSource());
         assertThat(job.wiring().reports().counts()).isEqualTo(Map.of(EventState.PENDING, 1L));
         assertThat(orphans).hasSize(1);
-        orphans.get(0).close();
+        orphans.getFirst().close();
         assertThat(job.run().inbox()).containsExactly(2);
     }
 

@@ -54,7 +54,7 @@ class BadMatchContractTest extends OnSite {
         assertThat(job.wiring().reports().groups(FAILED, 10).shown())
                 .allMatch(group -> group.failure().contains("Subject"));
         assertThat(Preview.of(job.wiring(), job.config())
-                        .run(job.config().rules().get(0), Bounds.parse(null, null), 10)
+                        .run(job.config().rules().getFirst(), Bounds.parse(null, null), 10)
                         .first())
                 .filteredOn(match -> match.flaw() != null)
                 .hasSize(2);
@@ -104,7 +104,8 @@ class BadMatchContractTest extends OnSite {
                         i -> new Match(i == 1 ? "P0" : "p" + i, "c", Lsn.ZERO, Instant.EPOCH, "", "", "{}", null, null))
                 .toList();
 
-        assertThat(new Events(target.database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now()))
+        assertThat(new Events(target.database())
+                        .add(job.config().rules().getFirst(), matches, List.of(), job.clock.now()))
                 .isEqualTo(24);
     }
 }

@@ -100,7 +100,7 @@ class BrakeContractTest {
         job.sql(BULK).run();
         Decisions decisions = job.wiring().decisions();
 
-        assertThat(decisions.release(held(groups().get(0).id()), null, because("planned'); --")))
+        assertThat(decisions.release(held(groups().getFirst().id()), null, because("planned'); --")))
                 .isEqualTo(2);
         assertThat(job.move(3, "Legal").run().inbox()).containsExactly(1, 2);
         assertThat(decisions.discard(held(), because("a bad feed"))).isEqualTo(4);
@@ -117,7 +117,7 @@ class BrakeContractTest {
         assertThat(job.wiring()
                         .reports()
                         .events(EventFilter.ofSubject("1"), 1)
-                        .get(0)
+                        .getFirst()
                         .reason())
                 .isEqualTo("planned'); --");
     }

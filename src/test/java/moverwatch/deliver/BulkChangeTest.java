@@ -206,7 +206,7 @@ class BulkChangeTest extends OnSite {
         refuseLaterPages();
 
         Replay.Result failed = new Replay(job.wiring(), job.config())
-                .run(job.config().tables().get(0), Bounds.parse(null, null), true);
+                .run(job.config().tables().getFirst(), Bounds.parse(null, null), true);
 
         assertThat(failed.errors()).map(Problem::code).containsExactly(Code.WORKSPACE_REFUSED);
         assertHeldWhole(20);

@@ -58,7 +58,7 @@ class DeliveryContractTest extends OnSite {
         List<Match> matches = people.mapToObj(id ->
                         new Match("" + id, "c" + (10_000 + id), Lsn.ZERO, Instant.EPOCH, "", "", "{}", null, null))
                 .toList();
-        new Events(target.database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now());
+        new Events(target.database()).add(job.config().rules().getFirst(), matches, List.of(), job.clock.now());
     }
 
     private List<Problem> deliver() {
@@ -201,7 +201,7 @@ class DeliveryContractTest extends OnSite {
                 .mapToObj(id ->
                         new Match("" + id, "c", Lsn.ZERO, Instant.EPOCH, "", "", "x".repeat(1_500_000), null, null))
                 .toList();
-        new Events(job.wiring().database()).add(job.config().rules().get(0), matches, List.of(), job.clock.now());
+        new Events(job.wiring().database()).add(job.config().rules().getFirst(), matches, List.of(), job.clock.now());
         assertThat(sent("INSERT INTO dbo.ChangeStreaming_Events")).isEqualTo(3);
 
         deliver();

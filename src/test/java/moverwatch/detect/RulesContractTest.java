@@ -197,14 +197,14 @@ class RulesContractTest {
 
         assertThat(job.move(2, value).run().inbox()).containsExactly(2);
         String json = target.query("SELECT EventJsonData FROM dbo.BusinessRequestFlowEventInbox")
-                .get(0)
+                .getFirst()
                 .show("EventJsonData");
         assertThat(new ObjectMapper().readTree(json).get("NewDepartment").asText())
                 .isEqualTo(value);
         assertThat(job.wiring()
                         .reports()
                         .events(EventFilter.ofSubject("2"), 1)
-                        .get(0)
+                        .getFirst()
                         .newValue())
                 .isEqualTo(value);
         assertThat(job.wiring().reports().events(EventFilter.ofSubject("2' OR ''='"), 1))

@@ -92,8 +92,8 @@ class DaemonQueriesTest {
                 shipment.range(),
                 clock.now(),
                 List.of(shipment),
-                Map.of(TABLES.get(0), history, TABLES.get(1), history),
-                Map.of(shipment, TABLES.get(0)));
+                Map.of(TABLES.getFirst(), history, TABLES.get(1), history),
+                Map.of(shipment, TABLES.getFirst()));
         valid.put(
                 "a window with history",
                 record(() -> evaluator.evaluate(
@@ -132,6 +132,6 @@ class DaemonQueriesTest {
         sent.clear();
         work.run();
         assertThat(sent).hasSize(1);
-        return sent.get(0);
+        return sent.getFirst();
     }
 }

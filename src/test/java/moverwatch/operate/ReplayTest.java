@@ -28,7 +28,7 @@ class ReplayTest {
             target.awaitCapture();
 
             Replay.Result result = new Replay(job.wiring(), job.config())
-                    .run(job.config().tables().get(0), Bounds.parse(null, null), true);
+                    .run(job.config().tables().getFirst(), Bounds.parse(null, null), true);
 
             assertThat(result.changes()).isEqualTo(2);
             assertThat(job.inbox()).containsExactly(2);
@@ -47,7 +47,7 @@ class ReplayTest {
             job.move(2, "Legal").run().move(2, "Finance").run();
             List<Shipment> shipments = job.wiring().shipments().after(Lsn.ZERO);
             String hiding = RecordColumn.TABLE + " | where ShipmentId != '"
-                    + shipments.get(0).id() + "' |";
+                    + shipments.getFirst().id() + "' |";
             var blindQueries = new AtomicInteger(2);
             job.answerWith(request -> {
                 if (QueryTap.query(request)
@@ -62,7 +62,7 @@ class ReplayTest {
 
             Replay.Result result = new Replay(job.wiring(), job.config())
                     .run(
-                            job.config().tables().get(0),
+                            job.config().tables().getFirst(),
                             Bounds.parse(shipments.get(1).range().from().toString(), null),
                             true);
 

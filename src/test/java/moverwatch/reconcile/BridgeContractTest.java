@@ -43,7 +43,7 @@ class BridgeContractTest extends OnSite {
                         .mapToObj(id -> "(" + id + ", N'Sales')")
                         .collect(joining(", ", "INSERT INTO dbo.Person (PersonID, Department) VALUES ", "")))
                 .start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.sql("UPDATE dbo.Person SET Department = N'Legal' WHERE PersonID BETWEEN 1000 AND 1011");
 
         try (var log = new CapturedLog()) {
@@ -94,7 +94,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aRoundTripAChangeOfCaseAJoinerAndALeaverAreNoMovers() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(1, "Legal").move(1, "Sales").move(2, "SALES");
         job.sql(
                 "INSERT INTO dbo.Person (PersonID, Department) VALUES (7, N'Legal'); DELETE FROM dbo.Person WHERE PersonID = 3");
@@ -109,7 +109,7 @@ class BridgeContractTest extends OnSite {
         job.write("any.kql", "Changes | where Operation != \"update\" | project ChangeId, Subject = RowKey")
                 .configure(ANY_CHANGE)
                 .start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.sql("INSERT INTO dbo.Person (PersonID) VALUES (7); DELETE FROM dbo.Person WHERE PersonID = 3");
 
         assertThat(settle().inbox()).containsExactlyInAnyOrder(3, 7);
@@ -118,7 +118,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void theBrakeHoldsABulkChangeThatAGapHid() throws Exception {
         job.configure(Job.PERSON + ", \"brake\": {\"maxEventsPerHour\": 3}").start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.sql("UPDATE dbo.Person SET Department = N'Nowhere'");
 
         assertThat(settle().inbox()).isEmpty();
@@ -128,7 +128,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void peopleWhoMoveDuringTheComparisonAreNeitherLostNorDoubled() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(1, "Legal").move(2, "Legal");
         aroundTheTablesRead(
                 () -> job.move(1, "Finance").move(3, "Sales"),
@@ -143,7 +143,7 @@ class BridgeContractTest extends OnSite {
     void peopleWhoMoveDuringTheFirstBaselineAreNotFoundAgainAfterAGap() throws Exception {
         aroundTheTablesRead(() -> job.move(1, "Finance"), () -> job.move(2, "Finance"));
         assertThat(job.start().run().inbox()).containsExactly(1, 2);
-        disable(instances().get(0));
+        disable(instances().getFirst());
 
         assertThat(job.move(3, "Sales").inbox()).hasSize(2);
         assertThat(settle().inbox()).containsExactly(1, 2, 3);
@@ -187,7 +187,7 @@ class BridgeContractTest extends OnSite {
         List<Integer> moved = new ArrayList<>();
         var killed = new AtomicBoolean(true);
         for (int write = 1; killed.getAndSet(false); write++) {
-            disable(instances().get(0));
+            disable(instances().getFirst());
             job.move(1, "Unit " + write);
             moved.add(1);
             var left = new AtomicInteger(write);
@@ -208,7 +208,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aSecondReplicaThatBridgesMeanwhileDoublesNothing() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(1, "Legal");
         aroundTheTablesRead(
                 () -> {},
@@ -226,7 +226,7 @@ class BridgeContractTest extends OnSite {
                 "CREATE TABLE dbo.Staff (Login nvarchar(20) PRIMARY KEY, Department nvarchar(50)); INSERT INTO dbo.Staff VALUES (N'ab', N'Sales')");
         track("dbo.Staff", "Department").start();
         target.execute(
-                SetupScript.disable(new TableName("dbo", "Staff"), instances().get(0)));
+                SetupScript.disable(new TableName("dbo", "Staff"), instances().getFirst()));
         job.sql("UPDATE dbo.Staff SET Login = N'AB', Department = N'Legal'");
         job.cycle();
         job.cycle();
@@ -255,7 +255,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aMaskedColumnDoesNotLookLikeAMove() throws Exception {
         job.start();
-        target.controls().mask(instances().get(0), "Department");
+        target.controls().mask(instances().getFirst(), "Department");
         target.controls().leastPrivilege(true);
 
         assertThat(new Reconciling(job.wiring(), job.config())
@@ -294,7 +294,9 @@ class BridgeContractTest extends OnSite {
         assertThat(stoppedBy(Code.CAPTURE_STOPPED)).doesNotContain("accept-gap");
         assertThat(new Overruling(job.wiring())
                         .acceptGap(
-                                job.config(), job.config().tables().get(0), new Decision("tester", "", Instant.EPOCH)))
+                                job.config(),
+                                job.config().tables().getFirst(),
+                                new Decision("tester", "", Instant.EPOCH)))
                 .isEmpty();
         target.controls().startJob();
         assertThat(settle().inbox()).containsExactly(1, 2);
@@ -303,7 +305,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aReplayLeavesOutWhatWasBridged() throws Exception {
         track("dbo.Person", "Department", "Active").start();
-        String ours = instances().get(0);
+        String ours = instances().getFirst();
         enable("theirs", "PersonID,Department");
         job.run();
         disable(ours);
@@ -316,7 +318,7 @@ class BridgeContractTest extends OnSite {
     @OnEveryTarget
     void aLockTimeOutCostsOnlyItsChunk() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(1, "Legal");
         var reads = new AtomicInteger();
         tap().beforePreparing(sql -> {
@@ -335,7 +337,7 @@ class BridgeContractTest extends OnSite {
     void aTextColumnThatChangesDuringTheComparisonInventsNoChange() throws Exception {
         job.sql("ALTER TABLE dbo.Person ADD Note ntext").sql("UPDATE dbo.Person SET Note = N'old'");
         job.configure(tables(largeTable("dbo.Person", "Department", "Note"))).start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.sql("UPDATE dbo.Person SET Note = N'in the gap' WHERE PersonID = 1");
         aroundTheTablesRead(() -> job.sql("UPDATE dbo.Person SET Note = N'later' WHERE PersonID = 2"), () -> {});
         settle().run();

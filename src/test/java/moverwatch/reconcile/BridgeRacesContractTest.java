@@ -26,10 +26,10 @@ class BridgeRacesContractTest extends OnSite {
     @OnEveryTarget
     void aSecondGapDuringTheComparisonIsBridgedWithTheFirst() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(1, "Legal");
         onceBefore("{call dbo.ChangeStreaming_Changes", () -> {
-            disable(instances().get(0));
+            disable(instances().getFirst());
             job.move(1, "Finance");
         });
 
@@ -104,8 +104,8 @@ class BridgeRacesContractTest extends OnSite {
         job.cycle();
         tap.beforePreparing(sql -> {});
         assertThat(departments()).containsExactly("update 1 Sales>Legal");
-        disable(instances().get(0));
-        return job.wiring().shipments().unconfirmed().get(0);
+        disable(instances().getFirst());
+        return job.wiring().shipments().unconfirmed().getFirst();
     }
 
     private void onceBefore(String statement, Tap.Action action) {

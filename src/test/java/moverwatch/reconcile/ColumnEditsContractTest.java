@@ -94,7 +94,7 @@ class ColumnEditsContractTest extends OnSite {
     @OnEveryTarget
     void aColumnThatIsRebuiltInsideAGapShowsOnlyWhoMoved() throws Exception {
         job.start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         rebuildDepartment().move(1, "Sales").move(2, "Legal");
 
         assertThat(settle().inbox()).containsExactly(2);
@@ -150,7 +150,7 @@ class ColumnEditsContractTest extends OnSite {
         job.configure(
                         "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"], \"hash\": [\"Department\"]}]")
                 .start();
-        disable(instances().get(0));
+        disable(instances().getFirst());
         job.move(2, "Legal").hashKey("another-key-for-tests");
 
         assertThat(settle().inbox()).containsExactly(2);
@@ -165,7 +165,7 @@ class ColumnEditsContractTest extends OnSite {
                         "INSERT INTO dbo.Seat VALUES (1, N'Sales', 3, 1.5, '2020-02-03'), (2, N'Sales', 3, 1.5, '2020-02-03')");
         track("dbo.Seat", "Department", "Floor", "Cost", "Since").start();
         target.execute(
-                SetupScript.disable(new TableName("dbo", "Seat"), instances().get(0)));
+                SetupScript.disable(new TableName("dbo", "Seat"), instances().getFirst()));
         for (String column : List.of("Department nchar(20)", "Floor bigint", "Cost decimal(9,3)", "Since datetime2")) {
             job.sql("ALTER TABLE dbo.Seat ALTER COLUMN " + column);
         }

@@ -48,7 +48,10 @@ class RoutineContractTest extends OnSite {
     void whatCdcNeverSawIsHeldForAnOperator() throws Exception {
         job.start().move(1, "Legal");
         target.awaitCapture();
-        job.sql("DELETE FROM cdc.[" + instances().get(0) + "_CT]").run().clock.advance(Duration.ofDays(1));
+        job.sql("DELETE FROM cdc.[" + instances().getFirst() + "_CT]")
+                .run()
+                .clock
+                .advance(Duration.ofDays(1));
 
         assertThat(job.run().inbox()).isEmpty();
         assertThat(job.wiring().reports().counts()).containsOnly(Map.entry(EventState.HELD, 1L));
@@ -62,7 +65,7 @@ class RoutineContractTest extends OnSite {
     void neitherALaterChangeOfTheRowNorFoldingTheJournalHidesWhatCdcNeverSaw() throws Exception {
         track("dbo.Person", "Department", "Active").start().move(1, "Legal");
         target.awaitCapture();
-        job.sql("DELETE FROM cdc.[" + instances().get(0) + "_CT]");
+        job.sql("DELETE FROM cdc.[" + instances().getFirst() + "_CT]");
         job.sql("UPDATE dbo.Person SET Active = 0; DELETE FROM dbo.Person WHERE PersonID = 3")
                 .move(2, "Legal")
                 .run();

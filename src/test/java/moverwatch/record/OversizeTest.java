@@ -38,7 +38,7 @@ class OversizeTest extends OnSite {
     void aShipmentSentAgainUnderAnotherHashKeyGetsANewId() throws Exception {
         job.configure(HASHED).start().move(2, "Legal").faults.swallowAll(true);
         job.cycle();
-        String first = job.wiring().shipments().unconfirmed().get(0).id();
+        String first = job.wiring().shipments().unconfirmed().getFirst().id();
         job.clock.advance(Duration.ofMinutes(16));
         job.cycle();
         assertThat(job.wiring().shipments().unconfirmed())

@@ -71,7 +71,7 @@ class AlertStoriesTest extends OnSandbox {
         try (var cluster = new Cluster(this, "a", "b")) {
             move(2, "Legal");
             watch(cluster, 12);
-            cluster.pods.get(0).azureGone = true;
+            cluster.pods.getFirst().azureGone = true;
             move(4, "Legal");
             watch(cluster, 36);
         }
@@ -86,7 +86,7 @@ class AlertStoriesTest extends OnSandbox {
     void theDatabaseIsGoneForTwoDays() {
         try (var cluster = new Cluster(this, "a")) {
             watch(cluster, 4);
-            cluster.pods.get(0).databaseGone = true;
+            cluster.pods.getFirst().databaseGone = true;
             watch(cluster, 14);
             hasFired("NotWorking");
             watch(cluster, 2 * 24 * 60);
@@ -136,7 +136,7 @@ class AlertStoriesTest extends OnSandbox {
     @Test
     void aMoverCannotBeDelivered() {
         try (var cluster = new Cluster(this, "a")) {
-            cluster.pods.get(0).breaksAt = "BusinessRequestFlowEventInbox";
+            cluster.pods.getFirst().breaksAt = "BusinessRequestFlowEventInbox";
             move(2, "Legal");
             watch(cluster, 80);
         }
@@ -166,7 +166,7 @@ class AlertStoriesTest extends OnSandbox {
     }
 
     private Map<String, String> last() {
-        return scrapes.get(scrapes.size() - 1);
+        return scrapes.getLast();
     }
 
     /** These alerts fire now, and no other has since the story began. */

@@ -54,7 +54,7 @@ class ClockStepTest extends OnSandbox {
                 .isTrue();
 
         assertThat(job.inbox()).containsExactly(2);
-        assertThat(job.records().get(0).time("TimeGenerated"))
+        assertThat(job.records().getFirst().time("TimeGenerated"))
                 .isBetween(
                         target.clock().instant().minusSeconds(60),
                         target.clock().instant().plusSeconds(60));

@@ -18,8 +18,8 @@ class HandOverTest extends OnSandbox {
     void aLeaderThatAloneCannotReachAzureHandsOverForGood() {
         try (var cluster = new Cluster(this, "a", "b")) {
             cluster.run(1);
-            assertThat(cluster.pods.get(0).lease.isHeld()).isTrue();
-            cluster.pods.get(0).azureGone = true;
+            assertThat(cluster.pods.getFirst().lease.isHeld()).isTrue();
+            cluster.pods.getFirst().azureGone = true;
             move(2, "Legal");
 
             cluster.run(3);
@@ -28,7 +28,7 @@ class HandOverTest extends OnSandbox {
             cluster.run(5);
             assertThat(cluster.pods).map(pod -> pod.lease.isHeld()).containsExactly(false, true);
             assertThat(offers()).isOne();
-            assertThat(cluster.pods.get(0).metrics.scrape())
+            assertThat(cluster.pods.getFirst().metrics.scrape())
                     .doesNotContain("moverwatch_problem{", "moverwatch_events{");
         }
     }

@@ -66,13 +66,14 @@ class MoverContractTest {
                 "SELECT * FROM dbo.BusinessRequestFlowEventInbox WHERE EventJsonData LIKE '%TimeGenerated%' ORDER BY 1 DESC");
 
         assertThat(rows).hasSize(1);
-        assertThat(rows.get(0).show("InitiatorPersonID")).isEqualTo("999");
-        JsonNode json = new ObjectMapper().readTree(rows.get(0).show("EventJsonData"));
+        assertThat(rows.getFirst().show("InitiatorPersonID")).isEqualTo("999");
+        JsonNode json = new ObjectMapper().readTree(rows.getFirst().show("EventJsonData"));
         assertThat(json.fieldNames())
                 .toIterable()
                 .containsExactly("ChangeId", "OldDepartment", "NewDepartment", "Rule", "CommitTime", "TimeGenerated");
         assertThat(json.get("NewDepartment").asText()).isEqualTo("O'Neil \"&\" Sons \\ :subject ?");
-        assertThat(json.get("ChangeId").asText()).isEqualTo(job.records().get(0).text("ChangeId"));
+        assertThat(json.get("ChangeId").asText())
+                .isEqualTo(job.records().getFirst().text("ChangeId"));
     }
 
     @OnEveryTarget
@@ -134,12 +135,12 @@ class MoverContractTest {
     @OnEveryTarget
     void whatACopyOfTheDatabaseSentRaisesNothing() throws Exception {
         job.move(1, "Legal").run();
-        var ours = job.records().get(0);
+        var ours = job.records().getFirst();
         ObjectNode stray = JsonNodeFactory.instance.objectNode();
         Arrays.stream(RecordColumn.values())
                 .map(RecordColumn::columnName)
                 .forEach(column -> stray.set(column, ours.json(column)));
-        String lsn = job.wiring().tables().all().get(0).checkpoint().next().hex();
+        String lsn = job.wiring().tables().all().getFirst().checkpoint().next().hex();
         byte[] json = stray.put("RowKey", "5")
                 .put("ShipmentId", "other")
                 .put("CommitLsn", lsn)
@@ -175,13 +176,13 @@ class MoverContractTest {
         job.move(2, "Legal")
                 .configure(
                         "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}], \"interval\": \"1s\"");
-        Lsn before = job.wiring().tables().all().get(0).checkpoint();
+        Lsn before = job.wiring().tables().all().getFirst().checkpoint();
         job.faults.next(Fault.UNAVAILABLE, 6);
 
         assertThat(job.cycle().codes()).contains(Code.WORKSPACE_UNAVAILABLE);
 
         assertThat(job.records()).map(record -> record.text("RowKey")).containsExactly("2");
-        assertThat(job.wiring().tables().all().get(0).checkpoint()).isEqualTo(before);
+        assertThat(job.wiring().tables().all().getFirst().checkpoint()).isEqualTo(before);
         assertThat(job.inbox()).isEmpty();
         assertThat(job.run().inbox()).containsExactly(1, 2);
     }

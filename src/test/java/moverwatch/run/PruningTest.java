@@ -59,7 +59,7 @@ class PruningTest extends OnSandbox {
         job.run();
 
         assertThat(count(EVENTS)).isZero();
-        assertThat(job.replay(true).get(0)).isZero();
+        assertThat(job.replay(true).getFirst()).isZero();
         assertThat(job.inbox()).containsExactly(2);
     }
 

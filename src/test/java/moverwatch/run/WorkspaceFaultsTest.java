@@ -65,7 +65,8 @@ class WorkspaceFaultsTest extends OnSandbox {
     @Test
     void aResultBeyondTheLimitIsFetchedInPagesThoughSomeComeBackPartial() throws Exception {
         job.sql("INSERT INTO dbo.Person (PersonID, Department) SELECT X, 'Sales' FROM SYSTEM_RANGE(1001, 1200)");
-        configure("\"interval\": \"5m\"").run();
+        configure("\"interval\": \"5m\", \"brake\": {\"maxEventsPerHour\": 1000}")
+                .run();
         job.faults.resultLimits(100, 64_000_000).next(Fault.PARTIAL_RESULT, 7);
 
         job.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID > 1000");
@@ -150,7 +151,7 @@ class WorkspaceFaultsTest extends OnSandbox {
 
         JsonNode event = new ObjectMapper()
                 .readTree(target.query("SELECT EventJsonData FROM dbo.BusinessRequestFlowEventInbox")
-                        .get(0)
+                        .getFirst()
                         .show("EventJsonData"));
         assertThat(Instant.parse(event.get("CommitTime").asText())).isBetween(before, after);
         assertThat(Instant.parse(event.get("TimeGenerated").asText())).isAfter(after.plus(Duration.ofDays(2)));

@@ -185,7 +185,7 @@ class UpgradeContractTest {
         List<String> old = VersionOne.file("lease.sql").lines().toList();
         LocalDateTime now = Database.utc(Instant.now());
         List<ThrowingCallable> claimFenceAndRelease = List.of(
-                () -> target.query(old.get(0), "old-replica", now.plusHours(1), "old-replica", now),
+                () -> target.query(old.getFirst(), "old-replica", now.plusHours(1), "old-replica", now),
                 () -> target.query(old.get(1), "old-replica", "old-replica"),
                 () -> target.query(old.get(2), "a standby"));
         claimFenceAndRelease.forEach(statement -> assertThatCode(statement).doesNotThrowAnyException());

@@ -118,7 +118,7 @@ final class VersionOne {
         target.awaitCapture();
         SqlRow instance = target.query("SELECT capture_instance, start_lsn FROM cdc.change_tables"
                         + " WHERE source_object_id = OBJECT_ID('dbo.Person')")
-                .get(0);
+                .getFirst();
         List<Lsn> here = new ArrayList<>(List.of(instance.lsn("start_lsn")));
         for (SqlRow change : target.query("SELECT [__$start_lsn] AS c, [__$seqval] AS s FROM cdc.["
                 + instance.show("capture_instance") + "_CT] WHERE [__$operation] = 4 ORDER BY 1")) {

@@ -48,7 +48,7 @@ class BrokenUploadTest extends OnSite {
     }
 
     private String unconfirmedId() {
-        return job.wiring().shipments().unconfirmed().get(0).id();
+        return job.wiring().shipments().unconfirmed().getFirst().id();
     }
 
     private Decision decision() {

@@ -64,7 +64,7 @@ final class Gaps {
         var gap = new Gap(lost, now.checkpointTime());
         gaps.add(gap);
         world.dice.note("gap " + gap);
-        if (lost.get(lost.size() - 1).committed().isAfter(gap.end())
+        if (lost.getLast().committed().isAfter(gap.end())
                 || gap.end().isAfter(world.clock.now().plusMillis(2))) {
             // An idle checkpoint may pass writes that changed nothing, at any time.
             if (net(gap).stream().anyMatch(write -> !write.from().equals(write.to()))) {
@@ -107,7 +107,7 @@ final class Gaps {
     List<Write> netted(List<Write> committed) {
         List<Write> writes = new ArrayList<>(committed);
         for (Gap gap : gaps) {
-            int place = writes.indexOf(gap.lost().get(0));
+            int place = writes.indexOf(gap.lost().getFirst());
             writes.removeAll(gap.lost());
             writes.addAll(place, net(gap));
         }
@@ -119,7 +119,7 @@ final class Gaps {
                 .collect(Collectors.groupingBy(Write::row, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .flatMap(ofRow -> net(ofRow.get(0), ofRow.get(ofRow.size() - 1), gap).stream())
+                .flatMap(ofRow -> net(ofRow.getFirst(), ofRow.getLast(), gap).stream())
                 .toList();
     }
 

@@ -35,6 +35,7 @@ final class Link {
         dice = world.dice;
     }
 
+    @SuppressWarnings("ReferenceEquality") // A proxy is equal only to itself.
     Connection connection() {
         return proxy(Connection.class, (self, method, arguments) -> {
             if (method.getDeclaringClass() == Object.class) {

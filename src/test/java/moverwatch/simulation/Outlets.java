@@ -60,7 +60,7 @@ record Outlets(Handle sql) {
 
     private List<Found> read(String query) {
         return sql.select(query)
-                .map((row, context) -> found(row.getString(1), row.getString(2), row.getString(3)))
+                .map((row, _) -> found(row.getString(1), row.getString(2), row.getString(3)))
                 .list();
     }
 

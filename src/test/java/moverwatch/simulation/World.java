@@ -93,7 +93,7 @@ final class World implements AutoCloseable {
         if (plot.needsFairWeather()) {
             weather.fix(plot == Plot.BROKEN_UPLOADS);
         }
-        cutOff = new CutOff(replicas.get(0), replicas.get(1), this);
+        cutOff = new CutOff(replicas.getFirst(), replicas.get(1), this);
         boolean contracts = dice.chance(0.6);
         workload = new Workload(sql, dice, clock, server.controls()::logEnd, plot, contracts);
         server.controls().freshStart(dice.pick(List.of(Controls.FreshStart.values())));

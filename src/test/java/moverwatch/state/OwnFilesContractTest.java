@@ -34,7 +34,7 @@ class OwnFilesContractTest {
         assertThat(job.attention()).containsExactly("Rule department-change: blocked CONFIG_INVALID");
         Config config = job.config();
         assertThat(new Replay(job.wiring(), config)
-                        .run(config.tables().get(0), Bounds.parse(null, null), true)
+                        .run(config.tables().getFirst(), Bounds.parse(null, null), true)
                         .errors())
                 .extracting(Problem::code)
                 .containsExactly(Code.CONFIG_INVALID);

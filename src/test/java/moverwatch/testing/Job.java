@@ -140,7 +140,7 @@ public final class Job {
     /** As {@code replay} over all that CDC holds of the first table: the changes sent, the events found, and those raised. */
     public List<Long> replay(boolean detect) {
         Replay.Result result =
-                new Replay(wiring(), config()).run(config().tables().get(0), Bounds.parse(null, null), detect);
+                new Replay(wiring(), config()).run(config().tables().getFirst(), Bounds.parse(null, null), detect);
         assertThat(result.errors()).isEmpty();
         return List.of(result.changes(), result.found(), result.raised());
     }

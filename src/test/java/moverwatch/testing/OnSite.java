@@ -67,7 +67,7 @@ public abstract class OnSite {
     protected String stoppedBy(Code code) throws SQLException {
         List<Problem> errors = job.cycle().errors();
         assertThat(errors).as("%s", errors).map(Problem::code).containsExactly(code);
-        return errors.get(0).getMessage();
+        return errors.getFirst().getMessage();
     }
 
     /** Each change in the workspace once, in true order, such as "update 2 Sales>Legal". */
@@ -97,7 +97,7 @@ public abstract class OnSite {
     }
 
     protected Lsn checkpoint() {
-        return job.wiring().tables().all().get(0).checkpoint();
+        return job.wiring().tables().all().getFirst().checkpoint();
     }
 
     protected Lsn captured() throws SQLException {
@@ -110,8 +110,8 @@ public abstract class OnSite {
         job.move(person, department);
         target.awaitCapture();
         return target.query("SELECT MAX([__$start_lsn]) AS lsn FROM cdc.["
-                        + instances().get(0) + "_CT]")
-                .get(0)
+                        + instances().getFirst() + "_CT]")
+                .getFirst()
                 .lsn("lsn");
     }
 
@@ -124,12 +124,12 @@ public abstract class OnSite {
     /** The newest commit's time on the server's clock. */
     protected LocalDateTime serverTime() throws SQLException {
         SqlRow newest = target.query("SELECT MAX(tran_end_time) AS at FROM cdc.lsn_time_mapping")
-                .get(0);
+                .getFirst();
         return (LocalDateTime) newest.get("at");
     }
 
     protected void writeRaw(List<RawRow> rows) throws SQLException {
-        target.writeRaw(instances().get(0), serverTime(), rows);
+        target.writeRaw(instances().getFirst(), serverTime(), rows);
     }
 
     /** As someone else would, on dbo.Person. */

@@ -111,7 +111,7 @@ public final class Tap {
                             .run();
                 case "setBytes" -> bounds.add(Lsn.of((byte[]) arguments[1]));
                 case "execute" -> {
-                    reads.add(new LsnRange(bounds.get(0), bounds.get(1)));
+                    reads.add(new LsnRange(bounds.getFirst(), bounds.get(1)));
                     step.at(0);
                     reading.set(true);
                 }

@@ -38,7 +38,7 @@ class QueryTest {
     void theRequestStatesItsTimeOutAndNoTimeRange() {
         rig.rows();
 
-        HttpRequest request = rig.requests.get(0);
+        HttpRequest request = rig.requests.getFirst();
         assertThat(request.getUrl().getPath()).matches("/v1/workspaces/[-0-9]+/query");
         assertThat(request.getHeaders().getValue(HttpHeaderName.fromString("Prefer")))
                 .isEqualTo("wait=180");
@@ -153,7 +153,7 @@ class QueryTest {
                 200,
                 "{\"tables\":[{\"name\":\"PrimaryResult\",\"columns\":[{\"name\":\"C\",\"type\":\"" + type
                         + "\"}],\"rows\":[[" + value + "]]}]}");
-        return rig.rows().get(0);
+        return rig.rows().getFirst();
     }
 
     private void reject(String kind, String innermost) {

@@ -3,14 +3,19 @@ package moverwatch.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static moverwatch.workspace.Rig.problem;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.azure.core.http.HttpClient;
+import com.azure.core.http.HttpMethod;
+import com.azure.core.http.HttpRequest;
+import com.azure.core.util.Context;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.net.http.HttpTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -38,6 +43,18 @@ class TransportTest {
 
             assertThat(problem(Code.WORKSPACE_UNAVAILABLE, () -> Rig.send(workspace, List.of("{}"))))
                     .contains("no answer in time", "MOVERWATCH_INGESTION_ENDPOINT");
+        }
+    }
+
+    @Test
+    void anUploadThatNobodyReadsRunsIntoTheTimeOut() throws IOException {
+        try (var deaf = new ServerSocket(0, 10, InetAddress.getLoopbackAddress())) {
+            var upload = new HttpRequest(HttpMethod.POST, "http://127.0.0.1:" + deaf.getLocalPort())
+                    .setBody(new byte[32_000_000]);
+
+            assertThatThrownBy(
+                            () -> Transport.create(null, Duration.ofMillis(100)).sendSync(upload, Context.NONE))
+                    .hasCauseInstanceOf(HttpTimeoutException.class);
         }
     }
 

@@ -107,7 +107,7 @@ final class DemoCommand extends Action {
 
     private void play(Config config, Services services, Daemon daemon) {
         say("Cycle 1 installs our tables and procedures, and enables CDC on "
-                + config.tables().get(0).name() + ".");
+                + config.tables().getFirst().name() + ".");
         cycle(daemon);
         STEPS.forEach(step -> sql(services, step.sql()));
         say(
@@ -120,7 +120,7 @@ final class DemoCommand extends Action {
         say("Cycle 3 finds nothing new. EmpowerID's own check:");
         cycle(daemon);
         say("  " + INBOX_CHECK);
-        SandboxSql.Result inbox = sql(services, INBOX_CHECK).get(0);
+        SandboxSql.Result inbox = sql(services, INBOX_CHECK).getFirst();
         for (List<@Nullable String> row : inbox.rows()) {
             IntStream.range(0, row.size())
                     .forEach(i -> say(String.format(
@@ -158,9 +158,9 @@ final class DemoCommand extends Action {
         List<List<@Nullable String>> inbox = sql(
                         services,
                         "SELECT PersonID, EventJsonData FROM dbo.BusinessRequestFlowEventInbox ORDER BY BusinessRequestFlowEventInboxID")
-                .get(0)
+                .getFirst()
                 .rows();
-        inbox.stream().skip(rowsBefore).forEach(row -> say("  found   person " + row.get(0) + ": " + row.get(1)));
+        inbox.stream().skip(rowsBefore).forEach(row -> say("  found   person " + row.getFirst() + ": " + row.get(1)));
         say("The inbox has " + Text.count(inbox.size(), "row") + ".");
     }
 
@@ -171,7 +171,7 @@ final class DemoCommand extends Action {
                 services.wiring().reports().events(EventFilter.ofSubject(String.valueOf(step.person())), 10);
         say("");
         say(step.title() + ": " + step.sql());
-        say("  change  " + (records.isEmpty() ? "none" : ExplainCommand.describe(records.get(0))));
+        say("  change  " + (records.isEmpty() ? "none" : ExplainCommand.describe(records.getFirst())));
         records.forEach(record -> say("  record  " + record.text("ChangeId") + " in " + RecordColumn.TABLE
                 + ", shipment " + record.text("ShipmentId")));
         events.forEach(event -> say("  mover   yes: rule " + event.rule() + " matched, and the event '"
@@ -180,7 +180,7 @@ final class DemoCommand extends Action {
             say("  mover   no");
         }
         // The reasons are the default rule's. An edited rule may judge otherwise.
-        if (configOption == null && events.isEmpty() != step.equals(STEPS.get(0))) {
+        if (configOption == null && events.isEmpty() != step.equals(STEPS.getFirst())) {
             say("  why     " + step.why());
         }
     }

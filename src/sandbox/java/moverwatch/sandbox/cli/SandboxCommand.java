@@ -150,7 +150,7 @@ final class SandboxCommand extends Action {
             try (Services services = connectToSandbox()) {
                 List<Row> rows = services.workspace().query(text);
                 var listing = Listing.verbatim(
-                        rows.isEmpty() ? List.of() : rows.get(0).columns());
+                        rows.isEmpty() ? List.of() : rows.getFirst().columns());
                 rows.forEach(row -> listing.add(row.columns().stream()
                         .map(column -> json ? row.json(column) : row.text(column))
                         .toArray()));

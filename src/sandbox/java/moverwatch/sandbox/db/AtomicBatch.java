@@ -58,7 +58,7 @@ record AtomicBatch(Sql sql) {
                 }
             } else {
                 boolean defines =
-                        Set.of("CREATE", "ALTER").contains(tokens.get(0).word());
+                        Set.of("CREATE", "ALTER").contains(tokens.getFirst().word());
                 statements.add(defines ? Ddl.forH2(tokens) : Dml.forH2(tokens));
             }
         }

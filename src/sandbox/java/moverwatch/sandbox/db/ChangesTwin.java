@@ -68,7 +68,7 @@ final class ChangesTwin {
                 comparing((ChangeTable each) -> each.mark()
                                 .map(mark -> mark.isAfter(from) ? 1 : 2)
                                 .orElse(0))
-                        .thenComparing(ChangeTable::id));
+                        .thenComparingInt(ChangeTable::id));
         boolean empty = instance.mark().isEmpty() || from.isAfter(to);
         if (!empty && instance.mark().get().isAfter(from)) {
             throw gone();

@@ -24,7 +24,7 @@ final class Ddl {
             String twoBefore = tokens.get(i - 2).word();
             if (tokens.get(i).word().equals("AS")
                     && BEFORE_A_COLUMN.contains(twoBefore)
-                    && depth == (tokens.get(0).word().equals("CREATE") ? 1 : 0)) {
+                    && depth == (tokens.getFirst().word().equals("CREATE") ? 1 : 0)) {
                 // H2 wants a type for a computed column.
                 tokens.add(i, new Token("nvarchar(4000)", true));
             } else if (i > 2

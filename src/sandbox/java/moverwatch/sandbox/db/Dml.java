@@ -19,7 +19,7 @@ final class Dml {
 
     static String forH2(List<Token> statement) throws SQLException {
         List<Token> tokens = new ArrayList<>(statement);
-        String first = tokens.get(0).word();
+        String first = tokens.getFirst().word();
         if (first.equals("INSERT") && tokens.size() > 1 && !tokens.get(1).word().equals("INTO")) {
             tokens.add(1, new Token("INTO", true));
         }

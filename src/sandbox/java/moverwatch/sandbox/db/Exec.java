@@ -37,7 +37,7 @@ record Exec(String call, boolean returnsRows) {
         int next = 0;
         for (List<Token> argument : arguments(tokens.subList(end, tokens.size()))) {
             boolean named = argument.size() > 2 && argument.get(1).text().equals("=");
-            int place = named ? names.indexOf(argument.get(0).text().toLowerCase(Locale.ROOT)) : next++;
+            int place = named ? names.indexOf(argument.getFirst().text().toLowerCase(Locale.ROOT)) : next++;
             if (place < 0 || place >= names.size()) {
                 throw Sql.error(
                         8145,
@@ -73,8 +73,8 @@ record Exec(String call, boolean returnsRows) {
 
     /** T-SQL takes a bare word as text. */
     private static String value(List<Token> tokens) {
-        return tokens.size() == 1 && BARE_WORD.matcher(tokens.get(0).text()).matches()
-                ? "'" + SqlText.unquote(tokens.get(0).text()).replace("'", "''") + "'"
+        return tokens.size() == 1 && BARE_WORD.matcher(tokens.getFirst().text()).matches()
+                ? "'" + SqlText.unquote(tokens.getFirst().text()).replace("'", "''") + "'"
                 : SqlText.render(tokens);
     }
 }

@@ -46,6 +46,7 @@ final class H2Catalog {
     }
 
     /** The user's tables. H2 reads a view again for each row that joins it, so they are kept for one statement. */
+    @SuppressWarnings("ReferenceEquality")
     List<H2Table> all(SessionLocal caller) throws SQLException {
         // Each statement has its own object for its start time.
         Object statement = caller.getCommandStartOrEnd();

@@ -71,7 +71,7 @@ public final class SandboxSql {
     }
 
     private void runOne(List<Token> tokens) throws SQLException {
-        String first = tokens.get(0).word();
+        String first = tokens.getFirst().word();
         String second = tokens.size() > 1 ? tokens.get(1).word() : "";
         switch (first) {
             case "USE", "RECONFIGURE" -> {}

@@ -95,9 +95,8 @@ final class SqlText {
     }
 
     private static boolean startsAnother(String word, List<Token> current) {
-        String first = current.get(0).word();
-        if (first.equals("WITH")
-                || CONTINUED_AFTER.contains(current.get(current.size() - 1).word())) {
+        String first = current.getFirst().word();
+        if (first.equals("WITH") || CONTINUED_AFTER.contains(current.getLast().word())) {
             return false;
         }
         return switch (word) {

@@ -1,6 +1,6 @@
 package moverwatch.sandbox.db;
 
-import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import java.sql.SQLException;
@@ -133,7 +133,7 @@ final class TransactionLog {
         open.entrySet().stream()
                 .filter(entry -> Set.of(Transaction.STATUS_COMMITTED, Transaction.STATUS_CLOSED)
                         .contains(entry.getKey().getStatus()))
-                .sorted(comparing(entry -> entry.getValue().last))
+                .sorted(comparingLong(entry -> entry.getValue().last))
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(transaction -> {

@@ -65,7 +65,7 @@ final class Aggregates {
         if (columns.size() != 1) {
             throw Refuse.semantic(call, "An aggregate of several columns cannot be part of an expression");
         }
-        return columns.get(0);
+        return columns.getFirst();
     }
 
     /** arg_min, arg_max and take_any: the state is the chosen row. */
@@ -79,7 +79,7 @@ final class Aggregates {
         if (values.isEmpty()) {
             return values;
         }
-        Scalar first = any ? values.get(0) : values.get(0).requireKey(call.argument(0));
+        Scalar first = any ? values.getFirst() : values.getFirst().requireKey(call.argument(0));
         int sign = name.equals("arg_max") ? 1 : -1;
         Scalar chosen = fold(DYNAMIC, (state, row) -> {
             if (!(state instanceof Object[] best)) {

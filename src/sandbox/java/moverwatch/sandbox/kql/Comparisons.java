@@ -21,19 +21,15 @@ final class Comparisons {
 
     /** Orders two values of one type, which is not dynamic. */
     static int order(Object left, Object right) {
-        if (left instanceof String text) {
-            return Strings.compare(text, (String) right);
-        } else if (left instanceof Long whole) {
-            return whole.compareTo((Long) right);
-        } else if (left instanceof Instant time) {
-            return time.compareTo((Instant) right);
-        } else if (left instanceof Duration span) {
-            return span.compareTo((Duration) right);
-        } else if (left instanceof Double real) {
+        return switch (left) {
+            case String text -> Strings.compare(text, (String) right);
+            case Long whole -> whole.compareTo((Long) right);
+            case Instant time -> time.compareTo((Instant) right);
+            case Duration span -> span.compareTo((Duration) right);
             // Adding zero makes -0.0 equal to 0.0.
-            return Double.compare(real + 0.0, (Double) right + 0.0);
-        }
-        return ((Boolean) left).compareTo((Boolean) right);
+            case Double real -> Double.compare(real + 0.0, (Double) right + 0.0);
+            default -> ((Boolean) left).compareTo((Boolean) right);
+        };
     }
 
     /** Whether a value replaces the greatest (sign 1) or least (sign -1) so far. Null never does. */

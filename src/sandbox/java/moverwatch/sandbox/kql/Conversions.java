@@ -102,18 +102,14 @@ final class Conversions {
     }
 
     private static @Nullable Long whole(@Nullable Object value, boolean round) {
-        if (value instanceof Long whole) {
-            return whole;
-        } else if (value instanceof Instant time) {
-            return Ticks.ticks(time);
-        } else if (value instanceof Duration span) {
-            return Ticks.ticks(span);
-        } else if (value instanceof Boolean truth) {
-            return truth ? 1L : 0L;
-        } else if (value instanceof Double real && Math.abs(real) < 0x1p63) {
-            return round ? Math.round(real) : real.longValue();
-        }
-        return null;
+        return switch (value) {
+            case Long whole -> whole;
+            case Instant time -> Ticks.ticks(time);
+            case Duration span -> Ticks.ticks(span);
+            case Boolean truth -> truth ? 1L : 0L;
+            case Double real when Math.abs(real) < 0x1p63 -> round ? Math.round(real) : real.longValue();
+            case null, default -> null;
+        };
     }
 
     private static @Nullable Object parse(KqlType type, String text) {
@@ -139,15 +135,13 @@ final class Conversions {
     }
 
     static String text(@Nullable Object value) {
-        if (value instanceof JsonNode node) {
-            return node.isTextual() ? node.textValue() : node.isNull() ? "" : node.toString();
-        } else if (value instanceof Instant time) {
-            return Ticks.format(time);
-        } else if (value instanceof Duration span) {
-            return Ticks.format(span);
-        } else if (value instanceof Boolean truth) {
-            return truth ? "True" : "False";
-        }
-        return value == null ? "" : value.toString();
+        return switch (value) {
+            case null -> "";
+            case JsonNode node -> node.isTextual() ? node.textValue() : node.isNull() ? "" : node.toString();
+            case Instant time -> Ticks.format(time);
+            case Duration span -> Ticks.format(span);
+            case Boolean truth -> truth ? "True" : "False";
+            default -> value.toString();
+        };
     }
 }

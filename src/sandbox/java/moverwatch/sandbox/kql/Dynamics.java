@@ -24,17 +24,15 @@ final class Dynamics {
     }
 
     static JsonNode node(@Nullable Object value) {
-        if (value instanceof JsonNode node) {
-            return node;
-        } else if (value instanceof Long whole) {
+        return switch (value) {
+            case null -> NODES.nullNode();
+            case JsonNode node -> node;
             // Jackson's parser picks the narrowest node, and nodes of different widths are never equal.
-            return whole == whole.intValue() ? NODES.numberNode(whole.intValue()) : NODES.numberNode(whole);
-        } else if (value instanceof Double real) {
-            return NODES.numberNode(real);
-        } else if (value instanceof Boolean truth) {
-            return NODES.booleanNode(truth);
-        }
-        return value == null ? NODES.nullNode() : NODES.textNode(Conversions.text(value));
+            case Long whole -> whole == whole.intValue() ? NODES.numberNode(whole.intValue()) : NODES.numberNode(whole);
+            case Double real -> NODES.numberNode(real);
+            case Boolean truth -> NODES.booleanNode(truth);
+            default -> NODES.textNode(Conversions.text(value));
+        };
     }
 
     /** The scalar that a node holds. An array or a bag stays as it is. */

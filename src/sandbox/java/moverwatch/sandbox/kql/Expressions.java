@@ -72,7 +72,7 @@ final class Expressions extends KustoBaseVisitor<Term> {
         Scalar first = Scalar.column(table.columns(), 0);
         return Scalar.from(List.of(), first.type(), row -> {
             List<Object[]> rows = table.rows().get();
-            return rows.isEmpty() ? Scalar.missing(first.type()) : first.on(rows.get(0));
+            return rows.isEmpty() ? Scalar.missing(first.type()) : first.on(rows.getFirst());
         });
     }
 

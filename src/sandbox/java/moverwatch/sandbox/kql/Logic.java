@@ -73,7 +73,7 @@ final class Logic {
         }
         branches.add(call.get(call.size() - 1));
         List<Scalar> values = alike(branches, call);
-        return call.result(values.get(0).type(), row -> {
+        return call.result(values.getFirst().type(), row -> {
             int chosen = 0;
             while (chosen < conditions.size() && !conditions.get(chosen).holds(row)) {
                 chosen++;
@@ -84,7 +84,7 @@ final class Logic {
 
     private static Scalar coalesce(Call call) {
         List<Scalar> values = alike(call.arguments(), call);
-        KqlType type = values.get(0).type();
+        KqlType type = values.getFirst().type();
         return call.result(type, row -> {
             for (Scalar candidate : values) {
                 Object value = candidate.on(row);
@@ -98,7 +98,7 @@ final class Logic {
 
     private static Scalar extreme(Call call, int sign) {
         List<Scalar> values = alike(call.arguments(), call);
-        return call.result(values.get(0).requireKey(call.at()).type(), row -> {
+        return call.result(values.getFirst().requireKey(call.at()).type(), row -> {
             Object best = null;
             for (Scalar candidate : values) {
                 Object value = candidate.on(row);

@@ -22,7 +22,7 @@ final class Membership {
         String operator = test.op.getText();
         boolean textual = !operator.endsWith("in");
         var expressions = test.expr();
-        Scalar left = Expressions.scalar(expressions.get(0), scope);
+        Scalar left = Expressions.scalar(expressions.getFirst(), scope);
         KqlType type = textual || left.type() == DYNAMIC ? STRING : left.isWhole() ? LONG : left.type();
         Scalar value = textual ? Parameter.TEXT.fit(left, test) : left.to(type);
 

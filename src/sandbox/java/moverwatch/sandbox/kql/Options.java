@@ -8,7 +8,7 @@ final class Options {
 
     /** The kind that was asked for; the first of {@code kinds} is the default. Hints change no result. */
     static String kind(List<KustoParser.OptionContext> options, List<String> kinds) {
-        String kind = kinds.get(0);
+        String kind = kinds.getFirst();
         for (var option : options) {
             String key = option.key.getText();
             if (key.equals("kind")) {

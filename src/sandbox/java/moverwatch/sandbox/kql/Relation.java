@@ -31,6 +31,6 @@ record Relation(List<Column> columns, Supplier<List<Object[]>> rows, boolean ser
 
     /** What a hash table files a row under. */
     static @Nullable Object key(List<Scalar> keys, Object[] row) {
-        return keys.size() == 1 ? keys.get(0).on(row) : Arrays.asList(evaluate(keys, row));
+        return keys.size() == 1 ? keys.getFirst().on(row) : Arrays.asList(evaluate(keys, row));
     }
 }

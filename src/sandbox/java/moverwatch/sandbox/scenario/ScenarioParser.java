@@ -202,6 +202,6 @@ final class ScenarioParser {
     }
 
     private static @Nullable Step last(List<Step> steps) {
-        return steps.isEmpty() ? null : steps.get(steps.size() - 1);
+        return steps.isEmpty() ? null : steps.getLast();
     }
 }

@@ -33,7 +33,7 @@ final class ScenarioTable {
         this.name = name;
         key = writes.isEmpty()
                 ? List.of(name.name() + "ID")
-                : List.copyOf(writes.get(0).key().keySet());
+                : List.copyOf(writes.getFirst().key().keySet());
         for (Step.Write write : writes) {
             write.key().forEach(this::note);
             write.values().forEach(this::note);

@@ -141,7 +141,7 @@ final class Testbed implements AutoCloseable {
         }
         return wiring.database().with(handle -> {
             List<Event> events = handle.select("SELECT Subject, EventJson FROM dbo.ScenarioInbox ORDER BY Id")
-                    .map((row, context) -> Event.raised(row.getString(1), row.getString(2)))
+                    .map((row, _) -> Event.raised(row.getString(1), row.getString(2)))
                     .list();
             handle.execute("DELETE FROM dbo.ScenarioInbox");
             return events;

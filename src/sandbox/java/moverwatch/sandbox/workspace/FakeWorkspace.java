@@ -63,7 +63,7 @@ public final class FakeWorkspace {
     public AzureAccess access() {
         return new AzureAccess(
                 new InProcessClient(this::handle),
-                request -> Mono.just(entra.cachedToken(request.getScopes().get(0))));
+                request -> Mono.just(entra.cachedToken(request.getScopes().getFirst())));
     }
 
     public Reply handle(HttpRequest request) {

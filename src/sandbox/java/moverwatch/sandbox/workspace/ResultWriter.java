@@ -82,18 +82,13 @@ final class ResultWriter {
     }
 
     private static void writeValue(JsonGenerator json, @Nullable Object value) throws IOException {
-        if (value instanceof String text) {
-            json.writeString(text);
-        } else if (value instanceof Instant time) {
-            json.writeString(DATETIME.format(time));
-        } else if (value instanceof Duration span) {
-            json.writeString(timespan(span));
-        } else if (value instanceof JsonNode dynamic) {
-            json.writeString(dynamic.isTextual() ? dynamic.textValue() : dynamic.toString());
-        } else if (value instanceof Long number) {
-            json.writeNumber(number);
-        } else {
-            json.writeObject(value);
+        switch (value) {
+            case String text -> json.writeString(text);
+            case Instant time -> json.writeString(DATETIME.format(time));
+            case Duration span -> json.writeString(timespan(span));
+            case JsonNode dynamic -> json.writeString(dynamic.isTextual() ? dynamic.textValue() : dynamic.toString());
+            case Long number -> json.writeNumber(number);
+            case null, default -> json.writeObject(value);
         }
     }
 

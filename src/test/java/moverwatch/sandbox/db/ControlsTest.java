@@ -85,10 +85,10 @@ class ControlsTest {
         List<String> shown = new ArrayList<>();
         for (String mode : List.of("null", "zero", "ahead")) {
             sql("EXEC sandbox.fresh_start '" + mode + "' EXEC sp_cdc_enable_table dbo, Person, hr");
-            String early = sql(start).rows().get(0).get(0);
+            String early = sql(start).rows().getFirst().getFirst();
             shown.add(early != null && early.compareTo(facts().maxLsn().toString()) > 0 ? "ahead" : early);
             database.capture();
-            assertThat(sql(start).rows().get(0))
+            assertThat(sql(start).rows().getFirst())
                     .containsExactly(facts().maxLsn().toString());
             sql("EXEC sp_cdc_disable_table dbo, Person, hr");
         }
@@ -116,8 +116,8 @@ class ControlsTest {
     void aLeastPrivilegeLoginIsCapturedButCannotManageOrReadWithoutAGrant() throws SQLException {
         String instance = sql("SELECT capture_instance FROM cdc.change_tables")
                 .rows()
-                .get(0)
-                .get(0);
+                .getFirst()
+                .getFirst();
         sql("EXEC sandbox.least_privilege 1");
         move("A");
 

@@ -40,7 +40,7 @@ class SandboxSqlTest {
 
         assertThat(results).extracting(SandboxSql.Result::updateCount).containsExactly(2L, 2L, 0L);
         assertThat(results.get(2).columns()).containsExactly("a]b", "Active", "ManagerPersonID");
-        assertThat(results.get(2).rows().get(0)).containsExactly("it's; SELECT\nGO\nx", "1", null);
+        assertThat(results.get(2).rows().getFirst()).containsExactly("it's; SELECT\nGO\nx", "1", null);
     }
 
     @Test
@@ -49,7 +49,7 @@ class SandboxSqlTest {
         assertError(2812, () -> SandboxSql.run(connection, "BEGIN TRAN; DELETE FROM Person; EXEC nothing; COMMIT"));
 
         assertThat(connection.getAutoCommit()).isTrue();
-        assertThat(SandboxSql.run(connection, "SELECT * FROM Person").get(0).rows())
+        assertThat(SandboxSql.run(connection, "SELECT * FROM Person").getFirst().rows())
                 .hasSize(7);
     }
 
@@ -60,7 +60,7 @@ class SandboxSqlTest {
                 SELECT s.value, IIF(value % 2 = 0, N'Sales', N'Legal') FROM GENERATE_SERIES(1001, (1000 + 5)) AS s
                 SELECT COUNT_BIG(*) FROM Person WHERE PersonID > 1000 AND Department = 'Legal'""");
 
-        assertThat(results.get(0).updateCount()).isEqualTo(5);
+        assertThat(results.getFirst().updateCount()).isEqualTo(5);
         assertThat(results.get(1).rows()).containsExactly(List.of("3"));
     }
 

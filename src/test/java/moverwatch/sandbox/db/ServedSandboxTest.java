@@ -99,7 +99,7 @@ class ServedSandboxTest {
     private static List<String> afterImages(Connection client, String first) throws SQLException {
         List<SandboxSql.Result> results =
                 SandboxSql.run(client, first + "; EXEC ChangeStreaming_Changes @table = 'Person'");
-        return results.get(results.size() - 1).rows().stream()
+        return results.getLast().rows().stream()
                 .filter(row -> row.get(2).equals("4"))
                 .map(row -> row.get(6))
                 .toList();

@@ -55,7 +55,7 @@ record Case(String query, String expected) {
         assertThat(table.rows()).hasSize(1);
         return IntStream.range(0, table.columns().size())
                 .mapToObj(i -> table.columns().get(i).type().kustoName() + " "
-                        + show(table.rows().get(0)[i]))
+                        + show(table.rows().getFirst()[i]))
                 .collect(joining(", "));
     }
 

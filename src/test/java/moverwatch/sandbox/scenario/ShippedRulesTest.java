@@ -55,7 +55,7 @@ class ShippedRulesTest {
         var file = new ScenarioFile(shipped.path(), rule, shipped.lookback(), histories);
         int events = 0;
 
-        try (var bench = new Testbed(Trial.of(file, Optional.empty()).get(0), FakeWorkspace::access)) {
+        try (var bench = new Testbed(Trial.of(file, Optional.empty()).getFirst(), FakeWorkspace::access)) {
             for (Scenario history : histories) {
                 var cuts = new Random(history.line());
                 List<Event> raised = new ArrayList<>();
@@ -81,7 +81,7 @@ class ShippedRulesTest {
     void twoOfThreeLeavesNoPairWithoutAnEventInTheDayBefore() {
         Path rule = Path.of("config/rules/two-of-three.kql");
         Trial trial = Trial.of(ScenarioParser.parse(Suite.scenariosOf(rule)), Optional.empty())
-                .get(0);
+                .getFirst();
         List<String> columns = List.of("Department", "Title", "ManagerPersonID");
         var random = new Random(1);
         Map<String, Integer> changedAt = new HashMap<>();
@@ -163,7 +163,7 @@ class ShippedRulesTest {
                             .formatted(entry.group(1), entry.group(2)));
             Trial trial = Suite.read(List.of(copy), Optional.of(ConfigFile.load(config)))
                     .trials()
-                    .get(0);
+                    .getFirst();
 
             assertThat(trial.configured()).isTrue();
             assertThat(trial.rule().lookback()).isEqualTo(trial.file().lookback());

@@ -78,7 +78,7 @@ class FakeWorkspaceTest {
         rig.send("{\"Extra\":{\"RowKey\":\"x\"},\"Type\":\"mine\",\"Source\":null,\"Ordinal\":7,\"After\":" + after
                 + ",\"CommitTime\":\"2020-01-01T05:45:00.120000099+05:45\"}");
 
-        Row row = rig.rows().get(0);
+        Row row = rig.rows().getFirst();
         assertThat(row.columns()).doesNotContain("Extra");
         assertThat(row.text("Type")).isEqualTo(RecordColumn.TABLE);
         assertThat(row.json("Source").textValue() + row.json("RowKey").textValue())
@@ -94,7 +94,7 @@ class FakeWorkspaceTest {
         String value = "€".repeat(24_000) + "end";
         rig.send("{\"RowKey\":\"" + value + "\",\"After\":{\"A\":\"" + value + "\"}}");
 
-        Row row = rig.rows().get(0);
+        Row row = rig.rows().getFirst();
         assertThat(row.text("RowKey")).isEqualTo("€".repeat(21_845) + "\uFFFD");
         assertThat(row.json("After").textValue()).startsWith("{\"A\":\"€").doesNotContain("end");
     }
@@ -106,7 +106,7 @@ class FakeWorkspaceTest {
         Instant sent = now.plus(Duration.ofHours(sentHours));
         rig.send("{\"TimeGenerated\":\"" + sent + "\",\"CommitTime\":\"" + sent + "\"}");
 
-        Row row = rig.rows().get(0);
+        Row row = rig.rows().getFirst();
         assertThat(row.time("TimeGenerated")).isEqualTo(now.plus(Duration.ofHours(storedHours)));
         assertThat(row.time("CommitTime")).isEqualTo(sent);
     }
