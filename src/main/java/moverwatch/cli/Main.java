@@ -16,6 +16,7 @@ import java.util.TreeMap;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
+import moverwatch.base.SmallHeap;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -67,6 +68,7 @@ public final class Main {
         } catch (Problem e) {
             System.exit(report(e));
         }
+        SmallHeap.keep();
         var out = new PrintStream(
                 new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16), false, UTF_8);
         System.exit(run(new Shell(System.getenv(), out), arguments));
