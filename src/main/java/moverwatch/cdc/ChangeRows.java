@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -15,6 +14,7 @@ import moverwatch.change.Change;
 import moverwatch.change.Condenser;
 import moverwatch.change.Layout;
 import moverwatch.change.Lsn;
+import moverwatch.db.WatchedResult;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the rows of a change table, in its clustered order, into changes. */
@@ -34,6 +34,16 @@ final class ChangeRows {
 
     private static final int ROWS_PER_SIGN_OF_LIFE = 1024;
 
+    /** {@code time} is read only from the first row of a commit. */
+    @SuppressWarnings("ArrayRecordComponent") // Rows are never compared.
+    private record Row(
+            Lsn lsn,
+            Lsn seqval,
+            int operation,
+            byte @Nullable [] mask,
+            @Nullable LocalDateTime time,
+            List<@Nullable Object> image) {}
+
     private final Layout layout;
     private final ServerClock clock;
     private final Condenser condenser;
@@ -49,22 +59,31 @@ final class ChangeRows {
 
     /** {@code alive} is called now and then, also while rows yield no change. */
     void read(ResultSet rows, Runnable alive, Consumer<Change> sink) throws SQLException {
-        List<ValueReader> readers = new ArrayList<>();
-        for (int i = 0; i < layout.columns().size(); i++) {
-            readers.add(ValueReader.of(rows.getMetaData(), FIRST_VALUE + i, condenser));
-        }
+        var result = WatchedResult.of(rows);
+        var images = new ImageReader(
+                rows.getMetaData(), FIRST_VALUE, layout.columns().size(), new LargeValues(condenser, result::renew));
+        WatchedResult.Reading<Row> whole = row -> row(row, images);
         Consumer<Delete> unpaired = delete -> sink.accept(deletion(delete));
         try (var deletes = new WaitingDeletes(layout)) {
-            for (long row = 1; rows.next(); row++) {
-                if (row % ROWS_PER_SIGN_OF_LIFE == 0) {
+            for (long count = 1; rows.next(); count++) {
+                if (count % ROWS_PER_SIGN_OF_LIFE == 0) {
                     alive.run();
                 }
-                Lsn lsn = Lsn.of(rows.getBytes(LSN));
-                if (!lsn.equals(commitLsn)) {
+                Row row = result.read(whole);
+                if (!row.lsn().equals(commitLsn)) {
                     deletes.giveUp(unpaired);
-                    begin(lsn, rows);
+                    begin(row);
                 }
-                Change change = next(rows, readers, deletes);
+                ordinal++;
+                Change change = switch (row.operation()) {
+                    case BEFORE -> update(row, rows.next() ? result.read(whole) : null);
+                    case DELETE -> {
+                        deletes.add(new Delete(row.seqval(), ordinal, row.image()));
+                        yield null;
+                    }
+                    case INSERT -> insertion(row, deletes.take(row.seqval(), row.image()));
+                    default -> throw damaged("a row with operation " + row.operation() + " where none can stand");
+                };
                 // Someone else's instance also records updates of columns that we do not ship.
                 if (change != null && !Objects.equals(change.before(), change.after())) {
                     sink.accept(change);
@@ -74,10 +93,23 @@ final class ChangeRows {
         }
     }
 
-    private void begin(Lsn lsn, ResultSet row) throws SQLException {
-        commitLsn = lsn;
+    private Row row(ResultSet row, ImageReader images) throws SQLException {
+        Lsn lsn = Lsn.of(row.getBytes(LSN));
+        Lsn seqval = Lsn.of(row.getBytes(SEQVAL));
+        int operation = row.getInt(OPERATION);
+        return new Row(
+                lsn,
+                seqval,
+                operation,
+                operation == BEFORE ? row.getBytes(MASK) : null,
+                lsn.equals(commitLsn) ? null : row.getObject(COMMIT_TIME, LocalDateTime.class),
+                images.from(row));
+    }
+
+    private void begin(Row first) {
+        commitLsn = first.lsn();
         ordinal = 0;
-        LocalDateTime local = row.getObject(COMMIT_TIME, LocalDateTime.class);
+        LocalDateTime local = first.time();
         // Cleanup can take a commit's time a moment before its rows. The commit before it is then the best guess.
         if (local != null) {
             commitTime = clock.instant(local);
@@ -86,55 +118,38 @@ final class ChangeRows {
         }
     }
 
-    private @Nullable Change next(ResultSet rows, List<ValueReader> readers, WaitingDeletes deletes)
-            throws SQLException {
-        Lsn seqval = Lsn.of(rows.getBytes(SEQVAL));
-        int operation = rows.getInt(OPERATION);
-        ordinal++;
-        return switch (operation) {
-            case BEFORE -> update(rows, readers, seqval);
-            case DELETE -> {
-                deletes.add(new Delete(seqval, ordinal, image(rows, readers)));
-                yield null;
-            }
-            case INSERT -> {
-                List<@Nullable Object> after = image(rows, readers);
-                Delete partner = deletes.take(seqval, after);
-                yield new Change(
-                        commitLsn,
-                        seqval,
-                        INSERT,
-                        partner == null ? ordinal : partner.ordinal(),
-                        ordinal,
-                        commitTime,
-                        partner == null ? null : deletedImage(partner),
-                        after);
-            }
-            default -> throw damaged("a row with operation " + operation + " where none can stand");
-        };
+    private Change insertion(Row row, @Nullable Delete partner) {
+        return new Change(
+                commitLsn,
+                row.seqval(),
+                INSERT,
+                partner == null ? ordinal : partner.ordinal(),
+                ordinal,
+                commitTime,
+                partner == null ? null : deletedImage(partner),
+                row.image());
     }
 
-    private Change update(ResultSet rows, List<ValueReader> readers, Lsn seqval) throws SQLException {
-        byte[] mask = rows.getBytes(MASK);
-        List<@Nullable Object> before = image(rows, readers);
-        if (!rows.next() || !Lsn.of(rows.getBytes(LSN)).equals(commitLsn) || rows.getInt(OPERATION) != AFTER) {
+    private Change update(Row row, @Nullable Row next) {
+        if (next == null || !next.lsn().equals(commitLsn) || next.operation() != AFTER) {
             throw damaged("a before-image without its after-image");
         }
         ordinal++;
-        List<@Nullable Object> after = image(rows, readers);
+        List<@Nullable Object> before = row.image();
+        List<@Nullable Object> after = next.image();
         for (int i = 0; i < before.size(); i++) {
             Layout.Column column = layout.columns().get(i);
             if (before.get(i) != null) {
                 continue;
             }
             // CDC leaves a large value out of the before-image unless it changed.
-            if (!isSet(mask, column.maskOrdinal())) {
+            if (!isSet(row.mask(), column.maskOrdinal())) {
                 before.set(i, after.get(i));
             } else if (!column.keepsBefore()) {
                 before.set(i, Change.UNAVAILABLE);
             }
         }
-        return new Change(commitLsn, seqval, AFTER, ordinal - 1, ordinal, commitTime, before, after);
+        return new Change(commitLsn, row.seqval(), AFTER, ordinal - 1, ordinal, commitTime, before, after);
     }
 
     private Change deletion(Delete delete) {
@@ -157,14 +172,6 @@ final class ChangeRows {
             }
         }
         return image;
-    }
-
-    private static List<@Nullable Object> image(ResultSet row, List<ValueReader> readers) throws SQLException {
-        @Nullable Object[] values = new Object[readers.size()];
-        for (int i = 0; i < values.length; i++) {
-            values[i] = readers.get(i).read(row, FIRST_VALUE + i);
-        }
-        return Arrays.asList(values);
     }
 
     /** Ordinals 1 to 8 are in the mask's last byte. */

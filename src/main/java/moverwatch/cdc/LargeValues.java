@@ -8,14 +8,16 @@ import java.util.HexFormat;
 import moverwatch.change.Condenser;
 import org.jspecify.annotations.Nullable;
 
-/** Reads values of up to 2 GB in bounded memory. One too long for any record is condensed as it streams by. */
-final class LargeValues {
+/**
+ * Reads values of up to 2 GB in bounded memory. One too long for any record is condensed as it streams by.
+ *
+ * @param progress is told of each piece that has arrived
+ */
+record LargeValues(Condenser condenser, Runnable progress) {
     static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private static final int LONGEST = 64_000;
     private static final int PIECE = 512;
-
-    private LargeValues() {}
 
     @FunctionalInterface
     private interface Pieces {
@@ -23,12 +25,13 @@ final class LargeValues {
         String next() throws IOException;
     }
 
-    static @Nullable Object text(@Nullable Reader reader, Condenser condenser) throws SQLException {
+    @Nullable
+    Object text(@Nullable Reader reader) throws SQLException {
         if (reader == null) {
             return null;
         }
         char[] buffer = new char[PIECE + 1];
-        return collect("", condenser, () -> {
+        return collect("", () -> {
             int length = Math.max(0, reader.read(buffer, 0, PIECE));
             if (length > 0 && Character.isHighSurrogate(buffer[length - 1])) {
                 length += Math.max(0, reader.read(buffer, length, 1));
@@ -37,11 +40,12 @@ final class LargeValues {
         });
     }
 
-    static @Nullable Object binary(@Nullable InputStream stream, Condenser condenser) throws SQLException {
-        return stream == null ? null : collect("0x", condenser, () -> HEX.formatHex(stream.readNBytes(PIECE)));
+    @Nullable
+    Object binary(@Nullable InputStream stream) throws SQLException {
+        return stream == null ? null : collect("0x", () -> HEX.formatHex(stream.readNBytes(PIECE)));
     }
 
-    private static Object collect(String prefix, Condenser condenser, Pieces pieces) throws SQLException {
+    private Object collect(String prefix, Pieces pieces) throws SQLException {
         try {
             StringBuilder start = new StringBuilder(prefix);
             while (start.length() <= LONGEST) {
@@ -49,9 +53,11 @@ final class LargeValues {
                 if (piece.isEmpty()) {
                     return start.toString();
                 }
+                progress.run();
                 start.append(piece);
             }
             for (String piece = start.toString(); !piece.isEmpty(); piece = pieces.next()) {
+                progress.run();
                 condenser.append(piece);
             }
             return condenser.finish();

@@ -9,7 +9,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
@@ -17,6 +16,7 @@ import moverwatch.change.Condenser;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.db.SqlProblem;
+import moverwatch.db.WatchedResult;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,15 +93,11 @@ public record TableReader(Database database, CapturePlan plan, List<SourceTable.
                     bind(query, i + 1, bound.get(i), cursor.last);
                 }
                 try (ResultSet rows = query.executeQuery()) {
-                    ValueReader[] readers = new ValueReader[columns.size()];
-                    for (int i = 0; i < readers.length; i++) {
-                        readers[i] = ValueReader.of(rows.getMetaData(), i + 1, condenser);
-                    }
+                    var result = WatchedResult.of(rows);
+                    var images = new ImageReader(
+                            rows.getMetaData(), 1, columns.size(), new LargeValues(condenser, result::renew));
                     while (rows.next()) {
-                        List<@Nullable Object> row = Arrays.asList(new Object[readers.length]);
-                        for (int i = 0; i < readers.length; i++) {
-                            row.set(i, readers[i].read(rows, i + 1));
-                        }
+                        List<@Nullable Object> row = result.read(images);
                         sink.accept(row);
                         cursor.last = row;
                         cursor.rows++;

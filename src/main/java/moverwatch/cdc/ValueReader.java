@@ -12,7 +12,6 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import java.util.UUID;
-import moverwatch.change.Condenser;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column of a change table as an exact value that does not depend on the JVM's zone or locale. */
@@ -22,19 +21,20 @@ interface ValueReader {
     Object read(ResultSet row, int column) throws SQLException;
 
     /** By the result's own types, because ALTER COLUMN reaches the change table at a time of its own. */
-    static ValueReader of(ResultSetMetaData result, int index, Condenser condenser) throws SQLException {
+    static ValueReader of(ResultSetMetaData result, int index, LargeValues largeValues) throws SQLException {
         boolean large = result.getPrecision(index) > 8000;
-        ValueReader largeText = (row, column) -> LargeValues.text(row.getCharacterStream(column), condenser);
+        ValueReader largeText = (row, column) -> largeValues.text(row.getCharacterStream(column));
         return switch (result.getColumnType(index)) {
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT ->
                 (row, column) -> {
                     long number = row.getLong(column);
                     return row.wasNull() ? null : number;
                 };
-            case Types.CHAR, Types.VARCHAR, Types.NCHAR, Types.NVARCHAR -> large ? largeText : ResultSet::getString;
+            case Types.CHAR, Types.VARCHAR -> large ? largeText : ResultSet::getString;
+            case Types.NCHAR, Types.NVARCHAR -> large ? largeText : DriverText.reader(result);
             case Types.LONGVARCHAR, Types.LONGNVARCHAR, Types.CLOB, Types.NCLOB, Types.SQLXML -> largeText;
             case Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
-                (row, column) -> LargeValues.binary(row.getBinaryStream(column), condenser);
+                (row, column) -> largeValues.binary(row.getBinaryStream(column));
             case Types.BIT, Types.BOOLEAN ->
                 (row, column) -> {
                     boolean flag = row.getBoolean(column);

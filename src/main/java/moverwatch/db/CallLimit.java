@@ -57,10 +57,14 @@ final class CallLimit implements Interceptor {
     @SuppressWarnings("ReferenceEquality") // A proxy is equal only to itself.
     private Object watch(ResultSet rows, String sql) {
         Supplier<String> what = () -> "the rest of a result from the database: " + shown(sql);
+        var byRow = new WatchedResult(rows, () -> calls.begin(what, abort), calls::close);
         return Proxy.newProxyInstance(
                 CallLimit.class.getClassLoader(), new Class<?>[] {ResultSet.class}, (self, method, arguments) -> {
                     if (method.getName().equals("equals")) {
                         return self == arguments[0];
+                    }
+                    if (arguments != null && arguments[0] == WatchedResult.class) {
+                        return method.getName().equals("unwrap") ? byRow : true;
                     }
                     // Or each call would check its caller's access.
                     method.trySetAccessible();

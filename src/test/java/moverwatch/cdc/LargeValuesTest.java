@@ -7,6 +7,7 @@ import java.io.StringReader;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
 import moverwatch.change.Condenser;
 import moverwatch.change.LongText;
 import net.jqwik.api.ForAll;
@@ -14,6 +15,15 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class LargeValuesTest {
+    @Test
+    void everyPieceCountsAsProgress() throws Exception {
+        var pieces = new AtomicInteger();
+
+        new LargeValues(new Condenser(null), pieces::incrementAndGet).text(new StringReader("x".repeat(512_000)));
+
+        assertThat(pieces.get()).isGreaterThanOrEqualTo(1000);
+    }
+
     private static final String[] PARTS = {"a", "É", "😀", " ", "\u00A0", "\n"};
 
     @Property(tries = 50, seed = "1")
@@ -24,7 +34,7 @@ class LargeValuesTest {
             text.append(PARTS[random.nextInt(PARTS.length)].repeat(random.nextInt(3000)));
         }
         var condenser = new Condenser("key");
-        var streamed = (LongText) LargeValues.text(new StringReader(text.toString()), condenser);
+        var streamed = (LongText) new LargeValues(condenser, () -> {}).text(new StringReader(text.toString()));
         String trimmed = text.toString().replace('\u00A0', ' ').strip();
 
         assertThat(streamed).isEqualTo(condenser.condense(text.toString()));
@@ -48,7 +58,7 @@ class LargeValuesTest {
             public void close() {}
         };
         var condenser = new Condenser("key");
-        var text = (LongText) LargeValues.text(spaces, condenser);
+        var text = (LongText) new LargeValues(condenser, () -> {}).text(spaces);
 
         assertThat(text.head()).isEqualTo("a");
         assertThat(text.digest())

@@ -47,6 +47,9 @@ class ValuesTest extends OnSite {
             nchar(3) | N'ıİ' | "ıİ "
             varchar(9) | '' | ""
             nvarchar(9) | N'😀"\\' | "😀\\"\\\\"
+            nvarchar(9) | N'Zürich ÿ' | "Zürich ÿ"
+            nvarchar(9) | N'aĀ' | "aĀ"
+            nvarchar(9) | N'' | ""
             nvarchar(max) | N' long ' | " long "
             ntext | N'old' | "old"
             """;

@@ -73,6 +73,16 @@ class SilentConnectionTest {
                 .doesNotContain("Secret unit");
     }
 
+    @Test
+    void inARowThatIsWatchedAsOneCallItIsLoggedAndEnded() {
+        assertOutage(() -> new Database(silentAt("getString"))
+                .stream(handle -> handle.select("SELECT Department FROM dbo.Person")
+                        .map((rows, _) -> WatchedResult.of(rows).read(row -> row.getString(1)))
+                        .list()));
+
+        assertThat(log.text()).contains("LONG_WAIT", "the rest of a result from the database: SELECT Department");
+    }
+
     private static void assertOutage(Runnable work) {
         assertThatThrownBy(work::run)
                 .isInstanceOfSatisfying(
