@@ -37,6 +37,13 @@ public final class Pending<T> {
         }
     }
 
+    /** Never waits. */
+    public void throwIfFailed() {
+        if (isDone()) {
+            await();
+        }
+    }
+
     public boolean isDone() {
         return task.isDone();
     }

@@ -15,6 +15,7 @@ import java.util.function.UnaryOperator;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
+import moverwatch.base.Pending;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.cdc.CapturePlan;
@@ -123,23 +124,37 @@ public record Comparer(Baselines baselines, Bodies bodies, PastTable past, Cdc c
             throw new Problem(Code.STATE_CONFLICT, "CDC's capture of " + plan.name() + " has just changed.");
         }
         Columns columns = Columns.of(captured);
-        try (var versions = new RowVersions()) {
-            if (baseline.isTaken() && !load(baseline, asOf, versions).keyNames().equals(columns.keyNames())) {
-                throw new Problem(
-                        Code.TABLE_UNSUPPORTED,
-                        "The primary key of " + plan.name()
-                                + " is not the one that its baseline has, so their rows cannot be matched.");
+        try (var stored = new RowVersions();
+                var read = new RowVersions()) {
+            Pending<Columns> loading = Pending.start(
+                    bodies.executor(),
+                    () -> baseline.isTaken() ? requireKey(load(baseline, asOf, stored), columns, plan) : columns);
+            try {
+                PastTable.Census census = past.read(
+                        plan, captured, now -> Optional.of(asOf.next()), PATIENCE, loading::throwIfFailed, read);
+                loading.await();
+                census.requireAllSeen();
+            } finally {
+                loading.abandon();
             }
-            past.read(plan, captured, now -> Optional.of(asOf.next()), PATIENCE, versions)
-                    .requireAllSeen();
             var comparison = new Comparison(
                     baseline, columns, operation, cdc.reader(plan, captured)::isSameKey, rows, differences);
-            versions.forEachPart(byKey -> {
+            RowVersions.forEachPart(List.of(stored, read), byKey -> {
                 clock.keepAlive();
                 comparison.compare(byKey);
             });
             return comparison;
         }
+    }
+
+    private static Columns requireKey(Columns stored, Columns now, CapturePlan plan) {
+        if (!stored.keyNames().equals(now.keyNames())) {
+            throw new Problem(
+                    Code.TABLE_UNSUPPORTED,
+                    "The primary key of " + plan.name()
+                            + " is not the one that its baseline has, so their rows cannot be matched.");
+        }
+        return stored;
     }
 
     /** Returns the columns of the baseline's own set. */

@@ -51,12 +51,13 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
         }
     }
 
-    /** Adds the table's rows and the later changes. {@code from} gives the first LSN after the moment, by a plan that is newer than the read; empty where CDC lacks the columns */
+    /** Adds the table's rows and the later changes. {@code from} gives the first LSN after the moment, by a plan that is newer than the read; empty where CDC lacks the columns. {@code afterChunk} may end the read by throwing. */
     Census read(
             CapturePlan plan,
             List<SourceTable.Column> columns,
             Function<CapturePlan, Optional<Lsn>> from,
             Duration patience,
+            Runnable afterChunk,
             RowVersions into) {
         var condenser = new Condenser(hashKey.get());
         Visibility visibility = cdc.visibility(plan);
@@ -72,7 +73,10 @@ public record PastTable(Cdc cdc, Heartbeat heartbeat, Supplier<@Nullable String>
         long seen = cdc.reader(plan, columns)
                 .read(
                         condenser,
-                        count -> progress.add(count, 0),
+                        count -> {
+                            progress.add(count, 0);
+                            afterChunk.run();
+                        },
                         row -> rows.accept(rowKey.apply(row), into.encoded(row)));
 
         long counted = countedBefore == 0 ? 0 : Math.min(countedBefore, visibility.countIfFiltered(owner));

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowVersions implements AutoCloseable {
     private static final int PARTITIONS = 256;
-    private static final int BUFFERED_BYTES = 12_000;
+    private static final int BUFFERED_BYTES = 7_000;
     private static final Pattern MARKS_AND_PADDING = Pattern.compile("[\\p{M}\\s]");
 
     /** Where a version comes from. */
@@ -125,12 +125,18 @@ final class RowVersions implements AutoCloseable {
 
     /** Hands over all keys, a part at a time. Keys that a collation might take for one come in the same part. */
     void forEachPart(Consumer<Map<String, Versions>> parts) {
+        forEachPart(List.of(this), parts);
+    }
+
+    /** The same for several together. Each can be filled by a thread of its own, if only one has the baseline. */
+    static void forEachPart(List<RowVersions> all, Consumer<Map<String, Versions>> parts) {
+        int keys = 0;
         for (int partition = 0; partition < PARTITIONS; partition++) {
-            Map<String, Versions> byKey = new LinkedHashMap<>();
-            for (long position : spilled.get(partition)) {
-                read(new Encoder().raw(log.entry(position)).written(), byKey);
+            Map<String, Versions> byKey = LinkedHashMap.newLinkedHashMap(keys);
+            for (RowVersions each : all) {
+                each.readPart(partition, byKey);
             }
-            read(buffers.get(partition).written(), byKey);
+            keys = byKey.size();
             if (!byKey.isEmpty()) {
                 parts.accept(byKey);
             }
@@ -167,6 +173,13 @@ final class RowVersions implements AutoCloseable {
             log.add(buffer.written());
             buffer.shrink(2 * BUFFERED_BYTES);
         }
+    }
+
+    private void readPart(int partition, Map<String, Versions> byKey) {
+        for (long position : spilled.get(partition)) {
+            read(new Encoder().raw(log.entry(position)).written(), byKey);
+        }
+        read(buffers.get(partition).written(), byKey);
     }
 
     private void read(ByteBuffer bytes, Map<String, Versions> byKey) {

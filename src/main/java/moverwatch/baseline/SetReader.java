@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
+import java.util.zip.Inflater;
 import java.util.zip.InflaterInputStream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -44,8 +45,9 @@ final class SetReader {
     private ByteBuffer next() {
         Blocks.Block stored = blocks.find(id, part++).orElseThrow(() -> damaged(null));
         last = stored.isLast();
-        try (var in =
-                new InflaterInputStream(new ByteArrayInputStream(stored.body().array()))) {
+        byte[] body = stored.body().array();
+        try (var inflater = new Inflater();
+                var in = new InflaterInputStream(new ByteArrayInputStream(body), inflater, 1 << 15)) {
             return ByteBuffer.wrap(in.readAllBytes());
         } catch (IOException e) {
             throw damaged(e);

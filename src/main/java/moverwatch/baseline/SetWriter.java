@@ -77,13 +77,11 @@ public final class SetWriter {
 
     private static byte[] compress(byte[] bytes) {
         var compressed = new ByteArrayOutputStream(bytes.length / 2);
-        var deflater = new Deflater(Deflater.BEST_SPEED);
-        try (var out = new DeflaterOutputStream(compressed, deflater, 8192)) {
+        try (var deflater = new Deflater(Deflater.BEST_SPEED);
+                var out = new DeflaterOutputStream(compressed, deflater, 8192)) {
             out.write(bytes);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        } finally {
-            deflater.end();
         }
         return compressed.toByteArray();
     }

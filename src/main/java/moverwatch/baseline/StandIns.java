@@ -85,7 +85,7 @@ public final class StandIns implements AutoCloseable {
 
     private void load() {
         try (var versions = new RowVersions()) {
-            past.read(plan, plan.wanted(), StandIns::firstCaptured, PATIENCE, versions);
+            past.read(plan, plan.wanted(), StandIns::firstCaptured, PATIENCE, () -> {}, versions);
             var entry = new Encoder();
             versions.forEachPart(byKey -> byKey.forEach((key, row) -> {
                 RowVersions.Image image = row.present;
