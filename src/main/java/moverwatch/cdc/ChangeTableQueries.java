@@ -4,7 +4,6 @@ import java.util.Optional;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.db.Database;
-import moverwatch.db.Rows;
 
 /** What the daemon asks of a change table besides its rows. Each query is a seek in the clustered index. */
 record ChangeTableQueries(Database database, String instance) {
@@ -22,21 +21,20 @@ record ChangeTableQueries(Database database, String instance) {
      */
     Optional<Run> firstRun(LsnRange range, int rows) {
         String within = " FROM " + table() + " WHERE [__$start_lsn] >= ? AND [__$start_lsn] <= ?";
-        return database.with(handle -> handle.select(
-                        "SELECT MAX(Lsn) AS LastLsn, COUNT(*) AS Taken FROM (SELECT TOP " + rows
-                                + " [__$start_lsn] AS Lsn" + within + " ORDER BY [__$start_lsn]) taken"
-                                + " HAVING COUNT(*) > 0",
-                        range.from(),
-                        range.to())
-                .map((row, _) -> new Run(Rows.lsn(row, "LastLsn"), row.getLong("Taken")))
-                .findOne()
-                .map(run -> run.rows() < rows
-                        ? run
-                        : new Run(
-                                run.last(),
-                                handle.select("SELECT COUNT(*)" + within, range.from(), run.last())
-                                        .mapTo(long.class)
-                                        .one())));
+        // MAX over the run's rows would take ten times as long as skipping them.
+        String inOrder = " [__$start_lsn]" + within + " ORDER BY [__$start_lsn]";
+        return lsn("SELECT" + inOrder + " OFFSET " + (rows - 1) + " ROWS FETCH NEXT 1 ROWS ONLY", range)
+                .or(() -> lsn("SELECT TOP 1" + inOrder + " DESC", range))
+                .map(last -> new Run(
+                        last,
+                        database.with(handle -> handle.select("SELECT COUNT(*) AS Taken" + within, range.from(), last)
+                                .mapTo(long.class)
+                                .one())));
+    }
+
+    private Optional<Lsn> lsn(String sql, LsnRange range) {
+        return database.with(handle ->
+                handle.select(sql, range.from(), range.to()).mapTo(Lsn.class).findOne());
     }
 
     Optional<Lsn> findBeat(long beat) {
