@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one column of a change table as an exact value that does not depend on the JVM's zone or locale. */
 @FunctionalInterface
-interface ValueReader {
+public interface ValueReader {
     @Nullable
     Object read(ResultSet row, int column) throws SQLException;
 

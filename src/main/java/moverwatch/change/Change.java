@@ -46,6 +46,10 @@ public record Change(
         return id.endsWith(ID_ENDINGS.get(RECOVERED)) || isUnexplained(id);
     }
 
+    public static int tableId(String id) {
+        return Integer.parseInt(id, 0, id.indexOf('-'), 10);
+    }
+
     public static boolean isUnexplained(String id) {
         return id.endsWith(ID_ENDINGS.get(UNEXPLAINED));
     }

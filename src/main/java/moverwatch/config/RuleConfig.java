@@ -2,6 +2,7 @@ package moverwatch.config;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Kusto rule.
@@ -9,6 +10,7 @@ import java.util.List;
  * @param file where the query came from, for messages
  * @param query the KQL text, with LF line ends
  * @param tables each equal to the name of one configured table
+ * @param settle for how long after its change an event is scheduled
  */
 public record RuleConfig(
         String name,
@@ -17,11 +19,30 @@ public record RuleConfig(
         List<TableName> tables,
         String eventType,
         Duration lookback,
-        boolean shadow) {
+        boolean shadow,
+        Duration settle,
+        @Nullable LookupConfig lookup) {
     /** The longest rule name or event type: the width of their columns in our tables. */
     public static final int MAX_NAME_LENGTH = 100;
 
+    /** One whose events go to the inbox at once and as they are. */
+    public RuleConfig(
+            String name,
+            String file,
+            String query,
+            List<TableName> tables,
+            String eventType,
+            Duration lookback,
+            boolean shadow) {
+        this(name, file, query, tables, eventType, lookback, shadow, Duration.ZERO, null);
+    }
+
     public RuleConfig withQuery(String other) {
-        return new RuleConfig(name, file, other, tables, eventType, lookback, shadow);
+        return new RuleConfig(name, file, other, tables, eventType, lookback, shadow, settle, lookup);
+    }
+
+    /** A rule that looks back may mean something else by a net change, so it keeps every event. */
+    public boolean follows() {
+        return !shadow && lookback.isZero();
     }
 }

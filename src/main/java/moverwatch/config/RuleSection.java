@@ -11,7 +11,8 @@ import java.util.TreeSet;
 
 /** The {@code rules} of config.json. */
 final class RuleSection {
-    static final List<String> KEYS = List.of("name", "query", "tables", "eventType", "lookback", "shadow");
+    static final List<String> KEYS =
+            List.of("name", "query", "tables", "eventType", "lookback", "shadow", "settle", "lookup");
     static final int MAX_RULES = 200;
     private static final int MAX_TOTAL_TEXT = 4 * 1024 * 1024;
     private static final String DEFAULT_EVENT_TYPE = "Person Mover";
@@ -32,7 +33,11 @@ final class RuleSection {
         for (Setting item : section.atMost(MAX_RULES, section.list())) {
             Optional<RuleConfig> rule = item.object(KEYS).flatMap(entry -> rule(entry, seen));
             rule.ifPresent(rules::add);
-            text += rule.map(found -> found.query().length()).orElse(0);
+            text += rule.map(found -> found.query().length()
+                            + (found.lookup() == null
+                                    ? 0
+                                    : found.lookup().statement().length()))
+                    .orElse(0);
             if (text > MAX_TOTAL_TEXT) {
                 item.reject(
                         "takes the text of all rules past the limit of 4 MB, where a file counts once for each rule that names it. Shorten or remove some.");
@@ -73,8 +78,11 @@ final class RuleSection {
                 .flatMap(span -> span.duration("0s", "730d"))
                 .orElse(Duration.ZERO);
         boolean shadow = rule.get("shadow").flatMap(Setting::flag).orElse(false);
-        return name.flatMap(found -> query.map(
-                script -> new RuleConfig(found, script.file(), script.text(), tables, eventType, lookback, shadow)));
+        Duration settle =
+                rule.get("settle").flatMap(span -> span.duration("0s", "365d")).orElse(Duration.ZERO);
+        LookupConfig lookup = rule.get("lookup").flatMap(LookupConfig::read).orElse(null);
+        return name.flatMap(found -> query.map(script -> new RuleConfig(
+                found, script.file(), script.text(), tables, eventType, lookback, shadow, settle, lookup)));
     }
 
     private static Optional<String> label(Setting setting) {

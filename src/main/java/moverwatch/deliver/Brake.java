@@ -44,7 +44,7 @@ public record Brake(Limits limits, Deliveries deliveries, BulkChanges bulkChange
                 ? LsnRange.NONE
                 : awaited.apply(tightest(found, earlier));
         // Counted again, because a rule that is no longer behind has stored all that it found.
-        DueEvents whole = deliveries.due(unfinished, clock.now()).stream()
+        DueEvents whole = deliveries.due(unfinished.span(bulkChanges.unfollowed(found, outlook)), clock.now()).stream()
                 .filter(due -> !due.released() && due.eventType().equalsIgnoreCase(found.eventType()))
                 .max(comparing(due -> due.eventType().equals(found.eventType())))
                 .orElse(null);

@@ -18,6 +18,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
 import moverwatch.state.Deliveries;
 import moverwatch.state.DueEvents;
+import moverwatch.state.Following;
 import moverwatch.state.Positions;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipment;
@@ -27,7 +28,12 @@ import moverwatch.state.TrackedTables;
 
 /** Finds the commits whose events must wait, because the rules have yet to judge enough beside them to trip the brake. */
 public record BulkChanges(
-        Config config, TrackedTables tables, Shipments shipments, RuleProgress progress, Deliveries deliveries) {
+        Config config,
+        TrackedTables tables,
+        Shipments shipments,
+        RuleProgress progress,
+        Deliveries deliveries,
+        Following following) {
     /** Of a table that cannot be read, the backlog's size is not known. It holds back only more than this share of maxEventsPerHour. */
     private static final int SHARE_THAT_PASSES_UNKNOWN = 50;
 
@@ -79,6 +85,16 @@ public record BulkChanges(
         return merged(batches).stream()
                 .filter(batch -> batch.changes() > Math.max(0, room))
                 .map(Batch::range)
+                .reduce(LsnRange.NONE, LsnRange::span);
+    }
+
+    /** The commits whose events may yet become part of earlier ones, or be joined by new ones. */
+    LsnRange unfollowed(DueEvents found, Outlook outlook) {
+        return following.behind().stream()
+                .filter(cursor -> liveRules(found).stream()
+                        .anyMatch(rule -> rule.name().equalsIgnoreCase(cursor.ruleName())
+                                && !outlook.stalled().test(rule)))
+                .map(cursor -> new LsnRange(cursor.followedLsn().next(), Lsn.MAX))
                 .reduce(LsnRange.NONE, LsnRange::span);
     }
 

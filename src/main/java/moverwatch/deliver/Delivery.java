@@ -17,6 +17,8 @@ import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Progress;
+import moverwatch.config.LookupConfig;
+import moverwatch.config.RuleConfig;
 import moverwatch.state.Deliveries;
 import moverwatch.state.DueEvents;
 import moverwatch.state.Match;
@@ -44,6 +46,7 @@ final class Delivery {
     private final Deque<Deliveries.Due> queue = new ArrayDeque<>();
     private final Map<String, Refused> lockedSubjects = new HashMap<>();
     private boolean statementWorks;
+    private int lastRaised;
     private boolean givenUp;
 
     /** Halved by a refusal and doubled by a success, so that a run of bad events claims few rows in vain. */
@@ -116,7 +119,7 @@ final class Delivery {
                 throw refused;
             }
             lockedSubjects.put(event.subject(), refused);
-        } else if (!statementWorks && queue.size() > PROBES) {
+        } else if (refused.lookup == null && !statementWorks && queue.size() > PROBES) {
             statementWorks = stage.deliveries().raisedSinceRejection(events, clock.now()) || anotherPasses(event);
             if (!statementWorks) {
                 int attempts =
@@ -132,7 +135,10 @@ final class Delivery {
             }
         }
         fail(events.part(event.id(), event.id()), event.attempts(), refused.reason());
-        report("The inbox rejected event " + event.id() + ", which is", refused);
+        report(
+                (refused.lookup == null ? "The inbox rejected event " : "The lookup failed for event ") + event.id()
+                        + ", which is",
+                refused);
     }
 
     /** Delivers one of the next events of other people: the newest, or else any, so that each try looks at others. */
@@ -152,7 +158,13 @@ final class Delivery {
             Refused result = raise(List.of(other)).orElse(null);
             if (result == null) {
                 queue.remove(other);
+            }
+            // One that its lookup skipped has shown nothing of the inbox.
+            if (result == null && lastRaised > 0) {
                 return true;
+            }
+            if (result == null) {
+                continue;
             }
             if (result.isLock() && ++locks == LOCK_PROBES) {
                 throw result;
@@ -165,27 +177,56 @@ final class Delivery {
         clock.keepAlive();
         DueEvents range = events.part(batch.getFirst().id(), batch.getLast().id());
         try {
-            int raised = stage.deliveries().raise(range, stage.random().nextLong(), clock.now(), this::insert);
-            stage.counters().raised().add(raised);
-            statementWorks |= raised > 0;
+            lastRaised = stage.deliveries().raise(range, stage.random().nextLong(), clock.now(), this::insert);
+            stage.counters().raised().add(lastRaised);
+            statementWorks |= lastRaised > 0;
             return Optional.empty();
         } catch (Refused refused) {
             return Optional.of(refused);
         }
     }
 
-    private void insert(Handle transaction, List<Deliveries.Payload> claimed) {
+    /** Returns the number of inbox rows. */
+    private int insert(Handle transaction, List<Deliveries.Payload> claimed) {
         var inbox = new Inbox(stage.config().inbox());
+        int rows = 0;
         for (Deliveries.Payload event : claimed) {
             Refused known = lockedSubjects.get(event.subject());
             if (known != null) {
-                throw Refused.of(event.id(), known.problem);
+                throw Refused.of(event.id(), known.problem, known.lookup);
+            }
+            // An event that rules share is raised if the lookup of any of them lets it.
+            Optional<String> json = lookUp(transaction, event)
+                    .or(() -> Deliveries.shares(transaction, event).stream()
+                            .flatMap(share -> lookUp(transaction, share).stream())
+                            .findFirst());
+            if (json.isEmpty()) {
+                Deliveries.skip(transaction, event);
+                continue;
             }
             try {
-                inbox.insert(transaction, events.eventType(), event.subject(), event.json());
+                inbox.insert(transaction, events.eventType(), event.subject(), json.get());
+                rows++;
             } catch (Problem e) {
-                throw Refused.of(event.id(), e);
+                throw Refused.of(event.id(), e, null);
             }
+        }
+        return rows;
+    }
+
+    private Optional<String> lookUp(Handle transaction, Deliveries.Payload event) {
+        LookupConfig lookup = stage.config().rules().stream()
+                .filter(rule -> rule.name().equalsIgnoreCase(event.ruleName()))
+                .findFirst()
+                .map(RuleConfig::lookup)
+                .orElse(null);
+        try {
+            return lookup == null
+                    ? Optional.of(event.json())
+                    : new Lookup(lookup)
+                            .apply(transaction, event.subject(), event.oldValue(), event.newValue(), event.json());
+        } catch (Problem e) {
+            throw Refused.of(event.id(), e, lookup);
         }
     }
 
@@ -198,7 +239,8 @@ final class Delivery {
         rejections.accept(new Problem(
                 Code.INBOX_REJECTED,
                 verdict + " kept and tried again (`moverwatch events list --state failed`). "
-                        + stage.config().inbox().file() + ": " + refused.summary(),
+                        + (refused.lookup == null ? stage.config().inbox().file() : refused.lookup.file()) + ": "
+                        + refused.summary(),
                 refused.problem));
     }
 }

@@ -2,9 +2,11 @@ package moverwatch.deliver;
 
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.config.LookupConfig;
 import moverwatch.db.SqlProblem;
+import org.jspecify.annotations.Nullable;
 
-/** The inbox statement failed for one event. That does not say yet whose fault it is. */
+/** The inbox statement or a lookup failed for one event. That does not say yet whose fault it is. */
 final class Refused extends RuntimeException {
     private static final long serialVersionUID = 1;
     private static final int LOCK_TIMEOUT = 1222;
@@ -15,15 +17,18 @@ final class Refused extends RuntimeException {
     final long eventId;
     final Problem problem;
 
-    private Refused(long eventId, Problem problem) {
+    final transient @Nullable LookupConfig lookup;
+
+    private Refused(long eventId, Problem problem, @Nullable LookupConfig lookup) {
         super(null, problem, true, false);
+        this.lookup = lookup;
         this.eventId = eventId;
         this.problem = problem;
     }
 
     /** An outage stays what it is. */
-    static RuntimeException of(long eventId, Problem problem) {
-        var refused = new Refused(eventId, problem);
+    static RuntimeException of(long eventId, Problem problem, @Nullable LookupConfig lookup) {
+        var refused = new Refused(eventId, problem, lookup);
         boolean outage = problem.isPassing() || problem.code() == Code.SQL_LOGIN_FAILED;
         return outage && !refused.isLock() ? problem : refused;
     }
@@ -36,7 +41,8 @@ final class Refused extends RuntimeException {
     Problem asOutage() {
         return new Problem(
                 Code.SQL_UNAVAILABLE,
-                "The inbox statement timed out on another session's lock. Nothing is lost. If this lasts, have a DBA find that session.",
+                (lookup == null ? "The inbox statement" : lookup.file())
+                        + " timed out on another session's lock. Nothing is lost. If this lasts, have a DBA find that session.",
                 problem);
     }
 
@@ -47,6 +53,7 @@ final class Refused extends RuntimeException {
 
     /** For our table. It may quote captured values. */
     String reason() {
-        return !isLock() && problem instanceof SqlProblem sql ? sql.serverMessage() : summary();
+        return (lookup == null ? "" : lookup.file() + ": ")
+                + (!isLock() && problem instanceof SqlProblem sql ? sql.serverMessage() : summary());
     }
 }

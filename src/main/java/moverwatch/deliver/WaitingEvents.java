@@ -62,8 +62,7 @@ public record WaitingEvents(EventReports reports, Installation installation) {
             status = new Status.Waiting(pendingOn, Text.count(pending, "pending event") + remedy);
         } else if (held == 0 && counts.containsKey(EventState.SCHEDULED)) {
             status = new Status.Waiting(
-                    Status.Reason.PACE,
-                    Text.count(counts.get(EventState.SCHEDULED), "released event") + " yet to have a turn");
+                    Status.Reason.SCHEDULE, Text.count(counts.get(EventState.SCHEDULED), "scheduled event"));
         } else {
             status = held > 0 ? new Status.Waiting(Status.Reason.BRAKE, brake.message()) : Status.done();
         }

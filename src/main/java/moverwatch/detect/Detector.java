@@ -40,6 +40,7 @@ public record Detector(
         OwnFiles ownFiles,
         Evaluator evaluator,
         Judge judge,
+        Follower follower,
         Clock clock) {
     /** Shipments are judged together until they add up to this many changes, unless that has timed out. */
     private static final long CHANGES_AT_ONCE = 50_000;
@@ -140,6 +141,9 @@ public record Detector(
                     started.stream()
                             .map(table -> requireNonNull(own.get(table.id())))
                             .toList());
+            status = follower.catchUp(rule, started, scope.source())
+                    .map(this::waitingFor)
+                    .orElse(status);
             return status instanceof Status.Done && !missing.isEmpty()
                     ? new Status.Waiting(
                             Status.Reason.START,

@@ -3,12 +3,15 @@ package moverwatch.detect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Pending;
@@ -17,6 +20,7 @@ import moverwatch.base.Progress;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
 import moverwatch.record.Records;
 import moverwatch.state.Match;
 import moverwatch.workspace.QueryRejected;
@@ -44,11 +48,31 @@ public record Evaluator(Workspace workspace, Clock clock) {
 
     /** Returns what a query saw too little of. Only if that is nothing has the last page been passed on. */
     public Window.Shortfall evaluate(RuleConfig rule, Window window, Pages pages) {
+        return evaluate(
+                rule, (afterKey, size) -> RuleQuery.page(rule, window, afterKey, size), window::shortfall, pages);
+    }
+
+    /** The rule's matches among records that the query itself holds. */
+    List<Match> evaluate(RuleConfig rule, TableName table, String changes) {
+        List<Match> all = new ArrayList<>();
+        evaluate(
+                rule,
+                (afterKey, size) -> RuleQuery.page(rule, table, changes, afterKey, size),
+                _ -> new Window.Shortfall(List.of(), List.of()),
+                (matches, _) -> all.addAll(matches));
+        return all;
+    }
+
+    private Window.Shortfall evaluate(
+            RuleConfig rule,
+            BiFunction<String, Integer, String> query,
+            Function<Map<String, Long>, Window.Shortfall> shortfall,
+            Pages pages) {
         var progress = new Progress("Judging with " + rule.name(), "event", 0, clock);
         String afterKey = "";
         int size = LARGEST_PAGE;
         boolean cut = false;
-        Pending<List<Row>> page = ask(rule, RuleQuery.page(rule, window, afterKey, size));
+        Pending<List<Row>> page = ask(rule, query.apply(afterKey, size));
         while (true) {
             List<Row> rows;
             try {
@@ -62,10 +86,10 @@ public record Evaluator(Workspace workspace, Clock clock) {
                 } else {
                     throw e;
                 }
-                page = ask(rule, RuleQuery.page(rule, window, afterKey, size) + (cut ? CUT : ""));
+                page = ask(rule, query.apply(afterKey, size) + (cut ? CUT : ""));
                 continue;
             }
-            Window.Shortfall missed = window.shortfall(Records.counts(rows));
+            Window.Shortfall missed = shortfall.apply(Records.counts(rows));
             if (!missed.isEmpty()) {
                 return missed;
             }
@@ -81,7 +105,7 @@ public record Evaluator(Workspace workspace, Clock clock) {
             size = nextSize(matched);
             cut = false;
             // Kusto works on the next page while this one is stored.
-            page = ask(rule, RuleQuery.page(rule, window, afterKey, size));
+            page = ask(rule, query.apply(afterKey, size));
             pages.accept(distinct(rule, matched), false);
             progress.add(matched.size(), 0);
         }

@@ -3,15 +3,22 @@ package moverwatch.detect;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.DateTimeParseException;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import moverwatch.base.Text;
 import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.state.Match;
+import moverwatch.state.Origin;
 import moverwatch.workspace.Row;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +28,17 @@ final class Matches {
     private static final Pattern OLD = Pattern.compile("Old(?!\\p{Ll})");
     private static final Pattern NEW = Pattern.compile("New(?!\\p{Ll})");
 
-    /** A NUL or a lone surrogate, which a database may refuse, or ignore when it compares. */
-    private static final Pattern UNSTORABLE = Pattern.compile("[\\x00\\p{Cs}]");
+    private static final String NOT_BEFORE = "NotBefore";
+    /** A date, with a time and a zone if it has them. */
+    private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
+            .append(DateTimeFormatter.ISO_LOCAL_DATE)
+            .optionalStart()
+            .appendLiteral('T')
+            .append(DateTimeFormatter.ISO_TIME)
+            .optionalEnd()
+            .parseDefaulting(ChronoField.HOUR_OF_DAY, 0)
+            .parseDefaulting(ChronoField.OFFSET_SECONDS, 0)
+            .toFormatter(Locale.ROOT);
 
     /** Marks a row that was too large to fetch with the rule's own columns. */
     static final String CUT = "_Cut";
@@ -59,18 +75,25 @@ final class Matches {
         json.put("CommitTime", commitTime.toString());
         // EmpowerID's own check finds detector rows by this word.
         json.put("TimeGenerated", row.time("_TimeGenerated").toString());
-        String text = storable(json.toString());
+        String text = Match.storable(json.toString());
         boolean tooLarge = text.length() > Match.MAX_JSON_LENGTH;
+        String notBefore =
+                row.columns().contains(NOT_BEFORE) ? row.text(NOT_BEFORE).strip() : "";
+        Optional<Instant> due = notBefore.isEmpty() ? Optional.empty() : time(notBefore);
         return new Match(
-                Text.clip(storable(subject), Match.MAX_SUBJECT_LENGTH),
+                Text.clip(Match.storable(subject), Match.MAX_SUBJECT_LENGTH),
                 changeId,
                 Lsn.parse(row.text("_CommitLsn")).orElseThrow(),
                 commitTime,
                 shown(oldValues),
                 shown(newValues),
                 tooLarge ? "{}" : text,
-                heldFor(row),
-                flaw(subject, tooLarge || row.columns().contains(CUT)));
+                due.isEmpty() && !notBefore.isEmpty()
+                        ? "Its NotBefore is no time before the year 9999. Have the rule return a datetime."
+                        : heldFor(row),
+                flaw(subject, tooLarge || row.columns().contains(CUT)),
+                due.orElse(null),
+                changedRow(row, commitTime));
     }
 
     private static @Nullable String heldFor(Row row) {
@@ -89,7 +112,7 @@ final class Matches {
         if (subject.length() > Match.MAX_SUBJECT_LENGTH) {
             return "The Subject is over " + Match.MAX_SUBJECT_LENGTH + " characters long, and must be the PersonID.";
         }
-        if (UNSTORABLE.matcher(subject).find()) {
+        if (Match.UNSTORABLE.matcher(subject).find()) {
             return "The Subject holds a NUL or half a character, and must be the PersonID.";
         }
         return tooLarge
@@ -98,15 +121,32 @@ final class Matches {
                 : null;
     }
 
-    /** Inside a JSON string the escape means the same as the character. */
-    private static String storable(String text) {
-        return UNSTORABLE
-                .matcher(text)
-                .replaceAll(found -> String.format(
-                        Locale.ROOT, "\\\\u%04X", (int) found.group().charAt(0)));
+    private static Optional<Instant> time(String text) {
+        try {
+            return Optional.of(OffsetDateTime.parse(text.replace(' ', 'T'), TIME))
+                    .filter(time -> time.getYear() < 9999)
+                    .map(OffsetDateTime::toInstant);
+        } catch (DateTimeParseException _) {
+            return Optional.empty();
+        }
+    }
+
+    private static Match.@Nullable ChangedRow changedRow(Row row, Instant commitTime) {
+        if (row.text("_RowKey").isEmpty()) {
+            return null;
+        }
+        String before = row.text("_Before");
+        int tableId = Change.tableId(row.text("ChangeId"));
+        return new Match.ChangedRow(
+                tableId,
+                Origin.digest(tableId, row.text("_RowKey")),
+                row.number("_Ordinal"),
+                before.equals(RuleQuery.TOO_LARGE)
+                        ? null
+                        : new Origin(row.text("_RowKey"), before, commitTime.toEpochMilli()));
     }
 
     private static String shown(List<String> values) {
-        return Text.clip(storable(String.join(" / ", values)), Match.MAX_VALUE_LENGTH);
+        return Text.clip(Match.storable(String.join(" / ", values)), Match.MAX_VALUE_LENGTH);
     }
 }

@@ -2,6 +2,7 @@ package moverwatch.detect;
 
 import static java.util.stream.Collectors.joining;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -15,6 +16,7 @@ import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
 import moverwatch.record.Records;
+import moverwatch.state.Origin;
 import moverwatch.state.Shipment;
 import moverwatch.workspace.Kusto;
 import moverwatch.workspace.QueryRejected;
@@ -22,8 +24,21 @@ import moverwatch.workspace.QueryRejected;
 /** A rule's text inside the query that feeds it {@code Changes}, pages its matches and counts what it saw. */
 public final class RuleQuery {
     /** Columns that the wrapping adds to the rule's own. */
-    static final Set<String> OWN_COLUMNS =
-            Set.of("_Key", "_CommitLsn", "_CommitTime", "_TimeGenerated", "_Old", "_New", "_ShipmentId", "_Seen");
+    static final Set<String> OWN_COLUMNS = Set.of(
+            "_Key",
+            "_CommitLsn",
+            "_CommitTime",
+            "_TimeGenerated",
+            "_Old",
+            "_New",
+            "_RowKey",
+            "_Ordinal",
+            "_Before",
+            "_ShipmentId",
+            "_Seen");
+
+    /** Stands for an image that is too large to follow. No JSON looks like it. */
+    static final String TOO_LARGE = "-";
 
     private static final String HEAD = """
             let _Shipped = materialize(%s);
@@ -43,11 +58,13 @@ public final class RuleQuery {
                 | where strcmp(CommitLsn, %s) >= 0 and SourceTable in %s
                 | extend _Column = tostring(ChangedColumns[0])
                 | project _ChangeId = ChangeId, _CommitLsn = CommitLsn, _CommitTime = CommitTime, _TimeGenerated = TimeGenerated,
-                    _Old = substring(tostring(Before[_Column]), 0, 200), _New = substring(tostring(After[_Column]), 0, 200)
+                    _Old = substring(tostring(Before[_Column]), 0, 200), _New = substring(tostring(After[_Column]), 0, 200),
+                    %s
                 ) on $left.ChangeId == $right._ChangeId
             | top %s by _Key asc
-            | project-away _ChangeId
-            | union %s""";
+            | project-away _ChangeId""";
+
+    private static final String NO_ROW = "_RowKey = \"\", _Ordinal = 0, _Before = \"\"";
 
     private static final int LINES_BEFORE_RULE = (int) HEAD.lines().count();
 
@@ -64,14 +81,27 @@ public final class RuleQuery {
                 + " and " + within(window.counted(), window, rule) + outsideGaps(window);
         String changes =
                 Records.distinct("_Shipped | where " + within(window.judged(), window, rule) + ownRecords(window));
+        String row =
+                rule.follows() ? "_RowKey = RowKey, _Ordinal = Ordinal, _Before = " + followable("Before") : NO_ROW;
         return HEAD.formatted(shipped, Kusto.timespan(rule.lookback()), changes)
                 + rule.query()
                 + TAIL.formatted(
-                        Kusto.string(afterKey),
-                        literal(window.judged().from()),
-                        names(window.triggers()),
-                        size,
-                        counts(window));
+                        Kusto.string(afterKey), literal(window.judged().from()), names(window.triggers()), row, size)
+                + "\n| union " + counts(window);
+    }
+
+    /** Likewise on records that {@code changes} holds itself, which are all there is to see. */
+    static String page(RuleConfig rule, TableName table, String changes, String afterKey, int size) {
+        return HEAD.formatted(changes, Kusto.timespan(Duration.ZERO), "_Shipped")
+                + rule.query()
+                + TAIL.formatted(Kusto.string(afterKey), literal(Lsn.ZERO), names(List.of(table)), NO_ROW, size)
+                + "\n| extend _ShipmentId = \"\", _Seen = 0";
+    }
+
+    /** An image as text. */
+    static String followable(String image) {
+        return "iff(strlen(tostring(%1$s)) > %2$s, %3$s, tostring(%1$s))"
+                .formatted(image, Origin.MAX_LENGTH, Kusto.string(TOO_LARGE));
     }
 
     /** A row for each judged shipment and one for each table's history, so the reply does not grow with the lookback. */

@@ -20,12 +20,14 @@ import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
 import moverwatch.cdc.ServerFacts;
 import moverwatch.config.Config;
+import moverwatch.config.LookupConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.db.Database;
 import moverwatch.deliver.Inbox;
 import moverwatch.deliver.Limits;
+import moverwatch.deliver.Lookup;
 import moverwatch.detect.RuleLint;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
@@ -104,6 +106,7 @@ record DatabaseChecks(
             ownFiles(config.get());
         }
         inbox(config.get(), database, plans);
+        lookups(config.get(), database, plans);
         list.attempt(
                 "brake",
                 () -> new Limits(config.get(), wiring.cdc(config.get()))
@@ -224,6 +227,28 @@ record DatabaseChecks(
                         e);
             }
         }));
+    }
+
+    private void lookups(Config config, Database database, Map<TableName, CapturePlan> plans) {
+        for (RuleConfig rule : config.rules()) {
+            LookupConfig lookup = rule.lookup();
+            if (lookup != null) {
+                list.attempt("lookup, " + rule.name(), () -> {
+                    String person = subject != null
+                            ? subject
+                            : anyKey(database, plans.get(rule.tables().getFirst()));
+                    try {
+                        boolean found = database.rehearse(trial ->
+                                        trial.with(handle -> new Lookup(lookup).apply(handle, person, "", "", "{}")))
+                                .isPresent();
+                        return lookup.file() + " runs, and gives " + (found ? "a row" : "no row") + " for subject "
+                                + person + " and blank values.";
+                    } catch (Problem e) {
+                        throw new Problem(e.code(), lookup.file() + ": " + e.getMessage(), e);
+                    }
+                });
+            }
+        }
     }
 
     /** The real inbox may insist on a person who exists. */

@@ -40,6 +40,8 @@ final class Cycle {
     private final BackgroundRules background;
     private final Clock clock;
 
+    private final Instant started;
+
     private Detector.@Nullable Scope scope;
     private Map<Integer, TableName> tableNames = Map.of();
     private List<Shipment> unconfirmed = List.of();
@@ -51,6 +53,7 @@ final class Cycle {
         this.lease = lease;
         this.background = background.rules();
         this.clock = clock;
+        started = clock.now();
         config = stages.config();
         books = stages.bookkeeping();
         writer = new AccountWriter(account, books.results().whileHeldBy(lease.holder()), clock);
@@ -106,6 +109,7 @@ final class Cycle {
         tables.ship(ready.stream().filter(table -> !later.contains(table)).toList());
         confirm();
         detect();
+        stages.schedule().advance(account, started);
         deliver();
         if (!later.isEmpty()) {
             tables.ship(later);
@@ -118,7 +122,12 @@ final class Cycle {
         // This round may be the last, and the account must not end on a rule that is done and events that nobody has
         // seen.
         if (liveInBackground) {
+            stages.schedule().advance(account, started);
             deliver();
+        }
+        boolean following = stages.schedule().hasMoreToFollow(account);
+        if (following) {
+            background.wake();
         }
         boolean reconciling = tables.reconcile();
 
@@ -131,7 +140,7 @@ final class Cycle {
                 .collect(Collectors.toSet()));
         boolean confirming = !account.isBlocked(Task.of(Stage.CONFIRM))
                 && unconfirmed.stream().anyMatch(shipment -> !shipment.needsSending());
-        return confirming || judging || reconciling || tables.hasWork();
+        return confirming || judging || following || reconciling || tables.hasWork();
     }
 
     /** It also gives the rules their places in each table, which must come before anything is shipped. */

@@ -18,5 +18,6 @@ record Stages(
         Shipper shipper,
         Confirmer confirmer,
         Detector detector,
+        Schedule schedule,
         Deliverer deliverer,
         Bookkeeping bookkeeping) {}

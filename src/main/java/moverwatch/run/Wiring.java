@@ -28,6 +28,7 @@ import moverwatch.deliver.Limits;
 import moverwatch.deliver.WaitingEvents;
 import moverwatch.detect.Detector;
 import moverwatch.detect.Evaluator;
+import moverwatch.detect.Follower;
 import moverwatch.detect.Judge;
 import moverwatch.detect.RuleRegistry;
 import moverwatch.reconcile.Reconciler;
@@ -42,6 +43,7 @@ import moverwatch.state.Decisions;
 import moverwatch.state.Deliveries;
 import moverwatch.state.EventReports;
 import moverwatch.state.Events;
+import moverwatch.state.Following;
 import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
 import moverwatch.state.PacedReleases;
@@ -223,7 +225,7 @@ public record Wiring(
         var brake = new Brake(
                 new Limits(config, cdc(config)),
                 deliveries,
-                new BulkChanges(config, tables(), shipments(), progress(), deliveries),
+                new BulkChanges(config, tables(), shipments(), progress(), deliveries, new Following(database)),
                 clock);
         return new Deliverer(
                 config,
@@ -262,7 +264,16 @@ public record Wiring(
                 registry(config),
                 shipper(config, cdc),
                 confirmer(config),
-                new Detector(tables(), shipments(), progress(), installation().ownFiles(), evaluator(), judge(), clock),
+                new Detector(
+                        tables(),
+                        shipments(),
+                        progress(),
+                        installation().ownFiles(),
+                        evaluator(),
+                        judge(),
+                        new Follower(new Following(database), evaluator(), shipments(), counters, clock),
+                        clock),
+                new Schedule(config, new Events(database), new Following(database), clock),
                 deliverer(config),
                 new Bookkeeping(config, tables(), shipments(), results(), reports(), installation(), pruning));
     }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.config.Config;
+import moverwatch.config.LookupConfig;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import org.jspecify.annotations.Nullable;
@@ -70,8 +71,14 @@ public final class SetupScript {
         Stream.of("cdc.change_tables", "cdc.captured_columns", "cdc.lsn_time_mapping")
                 .forEach(table -> lines.add(grant("SELECT", table)));
         lines.add(grantIfThere("SELECT", new TableName("cdc", "cdc_jobs")));
-        lines.add("-- What the inbox statement names.");
-        InboxRights.of(config.inbox().statement())
+        lines.add("-- What the inbox statement and the lookups name.");
+        Stream.concat(
+                        Stream.of(config.inbox().statement()),
+                        config.rules().stream()
+                                .flatMap(rule -> Stream.ofNullable(rule.lookup()))
+                                .map(LookupConfig::statement))
+                .flatMap(statement -> InboxRights.of(statement).stream())
+                .distinct()
                 .forEach(right -> lines.add(grantIfThere(right.permission(), right.object())));
         return String.join("\n", lines);
     }

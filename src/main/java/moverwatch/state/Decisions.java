@@ -87,6 +87,7 @@ public final class Decisions {
             }
             int events = filter.bind(handle.createUpdate(
                             "UPDATE dbo.ChangeStreaming_Events SET State = :next, StateSince = :now, DecisionId = :decisionId"
+                                    + (verdict == Verdict.RELEASE ? ", Origin = NULL, Follows = NULL" : "")
                                     + " WHERE " + verdict.eligible + " AND "
                                     + filter.condition()))
                     .bind("next", next.toString())

@@ -3,7 +3,8 @@ package moverwatch.state;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.ToIntBiFunction;
 import java.util.stream.Collectors;
 import moverwatch.base.Text;
 import moverwatch.change.Lsn;
@@ -30,10 +31,16 @@ public final class Deliveries {
     public record Payload(
             @ColumnName("EventId") long id,
             String subject,
+            String ruleName,
+            String oldValue,
+            String newValue,
             @ColumnName("EventJson") String json) {}
 
     /** How many due events a rule has, and the newest change among them. */
     public record Newest(String ruleName, Lsn commitLsn, long events) {}
+
+    /** The least far that some of a rule's events have seen their rows in a table. */
+    public record FirstSeen(String ruleName, int tableId, Lsn seenLsn) {}
 
     private final Database database;
 
@@ -75,14 +82,33 @@ public final class Deliveries {
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
+    /** From then on they follow their rows, except those that the inbox has rejected before. */
     public int hold(DueEvents events, Instant now) {
-        return database.with(handle -> bind(
-                        handle.createUpdate(
-                                "UPDATE dbo.ChangeStreaming_Events SET State = 'held', StateSince = :now WHERE "
-                                        + IN_RANGE),
-                        events,
-                        now)
-                .execute());
+        var held = new AtomicInteger();
+        String follows = "Origin IS NOT NULL AND Attempts = 0";
+        Conflicts.inserting(
+                "the events that follow",
+                () -> database.useTransaction(handle -> {
+                    List<FirstSeen> starts = bind(
+                                    handle.createQuery(
+                                            "SELECT RuleName, TableId, MIN(SeenLsn) AS SeenLsn FROM dbo.ChangeStreaming_Events WHERE "
+                                                    + follows + " AND " + IN_RANGE
+                                                    + " GROUP BY RuleName, TableId ORDER BY RuleName, TableId"),
+                                    events,
+                                    now)
+                            .map(ConstructorMapper.of(FirstSeen.class))
+                            .list();
+                    held.set(bind(
+                                    handle.createUpdate(
+                                            "UPDATE dbo.ChangeStreaming_Events SET State = 'held', StateSince = :now, Follows = CASE WHEN "
+                                                    + follows + " THEN 1 END WHERE " + IN_RANGE),
+                                    events,
+                                    now)
+                            .execute());
+                    starts.forEach(
+                            start -> Following.rewind(handle, start.ruleName(), start.tableId(), start.seenLsn()));
+                }));
+        return held.get();
     }
 
     public List<Due> first(int count, DueEvents events, Instant now) {
@@ -101,24 +127,40 @@ public final class Deliveries {
      *
      * @param delivery a random number that tells this transaction's rows from any other's
      */
-    public int raise(DueEvents events, long delivery, Instant now, BiConsumer<Handle, List<Payload>> inbox) {
+    public int raise(DueEvents events, long delivery, Instant now, ToIntBiFunction<Handle, List<Payload>> inbox) {
         return database.inTransaction(handle -> {
             bind(
                             handle.createUpdate("UPDATE dbo.ChangeStreaming_Events"
-                                    + " SET State = 'raised', StateSince = :now, Delivery = :delivery, Failure = NULL WHERE "
+                                    + " SET State = 'raised', StateSince = :now, Delivery = :delivery, Failure = NULL, Origin = NULL WHERE "
                                     + IN_RANGE),
                             events,
                             now)
                     .bind("delivery", delivery)
                     .execute();
             List<Payload> claimed = handle.select("""
-                            SELECT EventId, Subject, EventJson FROM dbo.ChangeStreaming_Events
+                            SELECT EventId, Subject, RuleName, OldValue, NewValue, EventJson FROM dbo.ChangeStreaming_Events
                             WHERE EventId BETWEEN ? AND ? AND Delivery = ? ORDER BY EventId""", events.firstId(), events.lastId(), delivery)
                     .map(ConstructorMapper.of(Payload.class))
                     .list();
-            inbox.accept(handle, claimed);
-            return claimed.size();
+            return inbox.applyAsInt(handle, claimed);
         });
+    }
+
+    /** The matches of other rules for an event that is being raised. */
+    public static List<Payload> shares(Handle transaction, Payload event) {
+        return transaction
+                .select(
+                        "SELECT EventId, CAST(? AS nvarchar(100)) AS Subject, RuleName, OldValue, NewValue, EventJson FROM dbo.ChangeStreaming_SharedMatches WHERE EventId = ? ORDER BY RuleName",
+                        event.subject(),
+                        event.id())
+                .map(ConstructorMapper.of(Payload.class))
+                .list();
+    }
+
+    /** For an event that is being raised, and gets no inbox row after all. */
+    public static void skip(Handle transaction, Payload event) {
+        transaction.execute("UPDATE dbo.ChangeStreaming_Events SET State = 'skipped' WHERE EventId = ?", event.id());
+        transaction.execute("DELETE FROM dbo.ChangeStreaming_SharedMatches WHERE EventId = ?", event.id());
     }
 
     /** Whether the inbox has taken an event of this type since it last rejected one of these. */

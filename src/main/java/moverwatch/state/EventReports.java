@@ -40,6 +40,7 @@ public final class EventReports {
             @ColumnName("GroupId") String group,
             String oldValue,
             String newValue,
+            @Nullable Instant dueAt,
             @Nullable String failure,
             @Nullable String decidedBy,
             @Nullable String reason) {}
@@ -117,7 +118,7 @@ public final class EventReports {
     public List<Event> events(EventFilter filter, int limit) {
         return select(Event.class, filter, """
                 SELECT TOP %s EventId, State, StateSince, EventType, Subject, RuleName, ChangeId, GroupId, OldValue,
-                    NewValue, Failure, DecidedBy, Reason
+                    NewValue, CASE WHEN State = 'scheduled' AND DecisionId IS NULL THEN RetryAt END AS DueAt, Failure, DecidedBy, Reason
                 FROM dbo.ChangeStreaming_Events e LEFT JOIN (SELECT DecisionId AS Id, DecidedBy, Reason FROM dbo.ChangeStreaming_Decisions) d ON d.Id = e.DecisionId
                 WHERE %s ORDER BY EventId DESC""".formatted(limit, filter.condition()));
     }

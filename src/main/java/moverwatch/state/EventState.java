@@ -8,11 +8,17 @@ public enum EventState {
     PENDING,
     /** Stopped by the brake, until an operator decides. */
     HELD,
-    /** Released at a pace, and waiting for its turn. */
+    /** Waiting to settle, for its rule's NotBefore, or for its turn in a release at a pace. */
     SCHEDULED,
     /** In the inbox. */
     RAISED,
     DISCARDED,
+    /** Its row changed again while it waited, and the net change is no match. */
+    UNDONE,
+    /** Its change has become part of an earlier event's net change. */
+    MERGED,
+    /** Its rule's lookup found no row. */
+    SKIPPED,
     /** Rejected by the inbox and tried again later, or unfit for it and never tried. */
     FAILED,
     /** What a shadow rule would have raised. */

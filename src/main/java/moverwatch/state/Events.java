@@ -13,6 +13,7 @@ import moverwatch.db.Database;
 /** Where matches become events. The unique key of event type, ChangeId and subject is what makes them happen once. */
 public final class Events {
     private static final int PRUNED_AT_ONCE = 4000;
+    private static final String FALLEN_DUE = "State = 'scheduled' AND DecisionId IS NULL AND RetryAt <= ?";
 
     private final Database database;
 
@@ -40,7 +41,7 @@ public final class Events {
     /** Lets the brake see at once all that replays of a range have found with these rules. */
     public void endReplay(List<RuleConfig> rules, TableName table, LsnRange range, Instant now) {
         database.use(handle -> handle.createUpdate("""
-                        UPDATE dbo.ChangeStreaming_Events SET State = 'pending', StateSince = :now, Failure = NULL
+                        UPDATE dbo.ChangeStreaming_Events SET State = CASE WHEN RetryAt > :now THEN 'scheduled' ELSE 'pending' END, StateSince = :now, Failure = NULL
                         WHERE State = 'held' AND Failure = :unfinished AND EventType IN (<eventTypes>)
                             AND RuleName IN (<rules>) AND CommitLsn BETWEEN :from AND :to""")
                 .bind("now", now)
@@ -51,6 +52,26 @@ public final class Events {
                 .bind("from", range.from())
                 .bind("to", range.to())
                 .execute());
+    }
+
+    /** The rules that have scheduled an event for a time or before. */
+    public List<String> rulesDueBy(Instant time) {
+        return database.with(handle -> handle.select(
+                        "SELECT DISTINCT RuleName FROM dbo.ChangeStreaming_Events WHERE " + FALLEN_DUE
+                                + " ORDER BY RuleName",
+                        time)
+                .mapTo(String.class)
+                .list());
+    }
+
+    /** Makes those events pending. */
+    public void fallDue(String rule, Instant by, Instant now) {
+        database.use(handle -> handle.execute(
+                "UPDATE dbo.ChangeStreaming_Events SET State = 'pending', StateSince = ?, Follows = NULL WHERE RuleName = ? AND "
+                        + FALLEN_DUE,
+                now,
+                rule,
+                by));
     }
 
     /** Operators see this beside the event, and it tells such events from those that the brake holds. */
@@ -83,7 +104,7 @@ public final class Events {
             deleted = database.with(handle -> handle.execute(
                     "DELETE FROM dbo.ChangeStreaming_Events WHERE EventId IN (SELECT TOP " + PRUNED_AT_ONCE
                             + " EventId FROM dbo.ChangeStreaming_Events"
-                            + " WHERE State IN ('raised', 'discarded', 'shadow') AND StateSince < ? AND CommitLsn < ?)",
+                            + " WHERE State IN ('raised', 'discarded', 'shadow', 'undone', 'merged', 'skipped') AND Follows IS NULL AND StateSince < ? AND CommitLsn < ?)",
                     finishedBefore,
                     replayable));
         } while (deleted == PRUNED_AT_ONCE);

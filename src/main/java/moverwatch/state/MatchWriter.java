@@ -1,5 +1,8 @@
 package moverwatch.state;
 
+import static java.util.Comparator.comparing;
+
+import java.sql.JDBCType;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -12,10 +15,13 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import moverwatch.base.Digest;
+import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores one rule's matches as events, inside the caller's transaction.
@@ -31,12 +37,15 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
     private static final Pattern DIGITS = Pattern.compile("[0-9]+");
     private static final String ROW =
             "(CAST(? AS nvarchar(100)), CAST(? AS nvarchar(60)), CAST(? AS varbinary(10)), CAST(? AS nvarchar(12)),"
-                    + " CAST(? AS nvarchar(200)), CAST(? AS nvarchar(200)), CAST(? AS nvarchar(max)))";
+                    + " CAST(? AS nvarchar(200)), CAST(? AS nvarchar(200)), CAST(? AS nvarchar(max)),"
+                    + " CAST(? AS datetime2(3)), CAST(? AS int), CAST(? AS nvarchar(32)), CAST(? AS bigint), CAST(? AS nvarchar(max)))";
     private static final String INSERT = """
             INSERT INTO dbo.ChangeStreaming_Events
-                (EventType, ShadowRule, RuleName, State, StateSince, Failure, Attempts, Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson)
-            SELECT ?, ?, ?, ?, ?, NULLIF(CAST(? AS nvarchar(1000)), ''), 0, m.Subject, m.ChangeId, m.CommitLsn, m.GroupId, m.OldValue, m.NewValue, m.EventJson
-            FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson)
+                (EventType, ShadowRule, RuleName, State, StateSince, Failure, Attempts, Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson, RetryAt, TableId, RowDigest, SeenLsn, SeenOrdinal, Origin, Follows)
+            SELECT ?, ?, ?, ?, ?, NULLIF(CAST(? AS nvarchar(1000)), ''), 0,
+                m.Subject, m.ChangeId, m.CommitLsn, m.GroupId, m.OldValue, m.NewValue, m.EventJson, m.DueAt, m.TableId, m.RowDigest,
+                m.CommitLsn, m.Ordinal, m.Origin, CASE WHEN m.Origin IS NOT NULL THEN NULLIF(CAST(? AS int), 0) END
+            FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson, DueAt, TableId, RowDigest, Ordinal, Origin)
             WHERE NOT EXISTS (
                 SELECT 1 FROM dbo.ChangeStreaming_Events e
                 WHERE e.Subject = m.Subject AND e.ChangeId = m.ChangeId AND e.EventType = ? AND e.ShadowRule = ?)
@@ -44,10 +53,21 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
     private static final String SHARE = """
             INSERT INTO dbo.ChangeStreaming_SharedMatches (EventId, RuleName, OldValue, NewValue, EventJson)
             SELECT e.EventId, ?, m.OldValue, m.NewValue, m.EventJson
-            FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson)
+            FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson, DueAt, TableId, RowDigest, Ordinal, Origin)
             JOIN dbo.ChangeStreaming_Events e ON e.Subject = m.Subject AND e.ChangeId = m.ChangeId
-            WHERE e.EventType = ? AND e.ShadowRule = '' AND e.State IN ('pending', 'held', 'failed', 'scheduled') AND e.RuleName <> ?
+            WHERE e.EventType = ? AND e.ShadowRule = '' AND e.State NOT IN ('raised', 'discarded') AND e.RuleName <> ?
                 AND NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_SharedMatches s WHERE s.EventId = e.EventId AND s.RuleName = ?)""";
+
+    /** What became of an event was its own rule's doing, and says nothing about another's match. */
+    private static final String REVIVE = """
+            UPDATE dbo.ChangeStreaming_Events
+            SET State = CASE WHEN State IN ('undone', 'merged') THEN 'held' ELSE 'pending' END, StateSince = ?, Follows = NULL,
+                Failure = CASE WHEN State IN ('undone', 'merged') THEN 'Its rule had set it aside, and another rule matches its change too.' END
+            WHERE (State IN ('undone', 'merged', 'skipped') OR (State = ? AND DecisionId IS NULL)) AND CommitLsn BETWEEN ? AND ?
+                AND EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches WHERE RuleName = ?)""";
+
+    /** How matches are stored, and what operators see beside them. */
+    private record Kind(EventState state, String note) {}
 
     /** A statement, with the values that come before and after those of its rows. */
     private record Template(String sql, List<Object> before, List<Object> after) {}
@@ -58,29 +78,42 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
 
     /** Returns the number of new events. */
     int store(List<Match> matches) throws SQLException {
-        Map<String, List<Match>> byFlaw = matches.stream()
+        Map<Kind, List<Match>> byKind = matches.stream()
                 .collect(Collectors.groupingBy(
-                        match -> Objects.requireNonNullElse(match.flaw(), ""), TreeMap::new, Collectors.toList()));
+                        this::kind,
+                        () -> new TreeMap<>(comparing(Kind::state).thenComparing(Kind::note)),
+                        Collectors.toList()));
         int added = 0;
-        for (Map.Entry<String, List<Match>> alike : byFlaw.entrySet()) {
-            Map<String, List<Match>> byHold = alike.getValue().stream()
-                    .collect(Collectors.groupingBy(
-                            match -> Objects.requireNonNullElse(match.heldFor(), heldFor),
-                            TreeMap::new,
-                            Collectors.toList()));
-            for (Map.Entry<String, List<Match>> same : byHold.entrySet()) {
-                added += store(same.getValue(), alike.getKey(), same.getKey());
-            }
+        for (Map.Entry<Kind, List<Match>> alike : byKind.entrySet()) {
+            added += store(alike.getValue(), alike.getKey());
         }
         return added;
     }
 
+    private Kind kind(Match match) {
+        String flaw = match.flaw();
+        String hold = Objects.requireNonNullElse(match.heldFor(), heldFor);
+        if (rule.shadow() || flaw != null) {
+            return new Kind(
+                    rule.shadow() ? EventState.SHADOW : EventState.FAILED, Objects.requireNonNullElse(flaw, ""));
+        }
+        return new Kind(
+                !hold.isEmpty() ? EventState.HELD : dueAt(match) == null ? EventState.PENDING : EventState.SCHEDULED,
+                hold);
+    }
+
+    /** One that is to settle waits at least until its row's later changes have been looked at. */
+    private @Nullable Instant dueAt(Match match) {
+        boolean waits = !rule.settle().isZero()
+                || (match.notBefore() != null && match.notBefore().isAfter(now));
+        return waits && match.flaw() == null ? match.dueAt(rule, match.commitTime()) : null;
+    }
+
     /** A match with a flaw is failed with no time for a retry. Like a shadow's, its key is its rule's alone. */
-    private int store(List<Match> matches, String flaw, String hold) throws SQLException {
-        boolean forInbox = !rule.shadow() && flaw.isEmpty();
+    private int store(List<Match> matches, Kind kind) throws SQLException {
+        boolean forInbox = kind.state() != EventState.SHADOW && kind.state() != EventState.FAILED;
+        boolean scheduled = kind.state() == EventState.SCHEDULED;
         String keyRule = forInbox ? "" : rule.name();
-        EventState waiting = hold.isEmpty() ? EventState.PENDING : EventState.HELD;
-        EventState state = forInbox ? waiting : rule.shadow() ? EventState.SHADOW : EventState.FAILED;
         int added = run(
                 new Template(
                         INSERT,
@@ -88,15 +121,39 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                                 rule.eventType(),
                                 keyRule,
                                 rule.name(),
-                                state.toString(),
+                                kind.state().toString(),
                                 Database.utc(now),
-                                forInbox ? hold : flaw),
+                                kind.note(),
+                                scheduled ? 1 : 0),
                         List.of(rule.eventType(), keyRule)),
                 matches);
-        if (forInbox && added < matches.size()) {
-            run(
-                    new Template(SHARE, List.of(rule.name()), List.of(rule.eventType(), rule.name(), rule.name())),
-                    matches);
+        LsnRange commits = matches.stream()
+                .map(match -> new LsnRange(match.commitLsn(), match.commitLsn()))
+                .reduce(LsnRange.NONE, LsnRange::span);
+        if (scheduled && added > 0) {
+            matches.stream()
+                    .flatMap(match -> Stream.ofNullable(match.row()))
+                    .map(Match.ChangedRow::tableId)
+                    .distinct()
+                    .sorted()
+                    .forEach(table -> Following.rewind(handle, rule.name(), table, commits.from()));
+        }
+        if (forInbox
+                && added < matches.size()
+                && run(
+                                new Template(
+                                        SHARE,
+                                        List.of(rule.name()),
+                                        List.of(rule.eventType(), rule.name(), rule.name())),
+                                matches)
+                        > 0) {
+            handle.execute(
+                    REVIVE,
+                    now,
+                    kind.state() == EventState.PENDING ? "scheduled" : "",
+                    commits.from(),
+                    commits.to(),
+                    rule.name());
         }
         return added;
     }
@@ -134,11 +191,28 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                             match.oldValue(),
                             match.newValue(),
                             match.json());
-                    characters += match.json().length();
+                    Instant due = dueAt(match);
+                    Match.ChangedRow row = match.row();
+                    String origin = row == null || row.origin() == null
+                            ? null
+                            : row.origin().json();
+                    Collections.addAll(
+                            values,
+                            due == null ? JDBCType.TIMESTAMP : Database.utc(due),
+                            row == null ? JDBCType.INTEGER : row.tableId(),
+                            row == null ? JDBCType.NVARCHAR : row.digest(),
+                            row == null ? JDBCType.BIGINT : row.ordinal(),
+                            origin == null ? JDBCType.NVARCHAR : origin);
+                    characters += match.json().length() + (origin == null ? 0 : origin.length());
                 }
                 values.addAll(template.after());
                 for (int i = 0; i < values.size(); i++) {
-                    insert.setObject(i + 1, values.get(i));
+                    // A type stands for its NULL.
+                    if (values.get(i) instanceof JDBCType type) {
+                        insert.setNull(i + 1, type.getVendorTypeNumber());
+                    } else {
+                        insert.setObject(i + 1, values.get(i));
+                    }
                 }
                 insert.addBatch();
                 statements++;

@@ -89,6 +89,14 @@ public final class Recoveries {
             if (rewound) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ?", table.id());
                 handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Events SET SeenLsn = ? WHERE TableId = ? AND Origin IS NOT NULL",
+                        table.checkpoint(),
+                        table.id());
+                handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Following SET FollowedLsn = ?, Revision = Revision + 1 WHERE TableId = ?",
+                        table.checkpoint(),
+                        table.id());
+                handle.execute(
                         "UPDATE dbo.ChangeStreaming_Reconciliations SET FromLsn = NULL, ToLsn = NULL WHERE TableId = ?",
                         table.id());
                 for (String column : List.of("StartLsn", "ProgressLsn")) {
@@ -120,7 +128,11 @@ public final class Recoveries {
         // A rule that has left cannot return to what goes here.
         handle.execute("""
         DELETE FROM dbo.ChangeStreaming_Progress WHERE TableId = ? AND LeftAt IS NOT NULL AND ProgressLsn < ?""", tableId, judged);
-        handle.execute("DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND ToLsn <= ?", tableId, judged);
+        handle.execute(
+                "DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND ToLsn <= ? AND "
+                        + Shipments.notAwaitedByEvents("ChangeStreaming_Shipments"),
+                tableId,
+                judged);
         handle.execute(
                 "UPDATE dbo.ChangeStreaming_Shipments SET State = 'open', Revision = Revision + 1 WHERE TableId = ? AND State <> 'accepted' AND ChangeCount > 0",
                 tableId);

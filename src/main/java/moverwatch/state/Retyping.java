@@ -75,7 +75,19 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
             return;
         }
         members.remove(leaving);
-        new MatchWriter(handle, rule, "", now)
+        // It has settled once already.
+        new MatchWriter(
+                        handle,
+                        new RuleConfig(
+                                rule.name(),
+                                rule.file(),
+                                rule.query(),
+                                rule.tables(),
+                                rule.eventType(),
+                                rule.lookback(),
+                                rule.shadow()),
+                        "",
+                        now)
                 .store(List.of(new Match(
                         leaving.subject(),
                         leaving.changeId(),
@@ -83,9 +95,7 @@ public record Retyping(Database database, RuleConfig rule, Instant now) {
                         now,
                         leaving.oldValue(),
                         leaving.newValue(),
-                        leaving.eventJson(),
-                        null,
-                        null)));
+                        leaving.eventJson())));
         if (members.isEmpty()) {
             handle.execute("DELETE FROM dbo.ChangeStreaming_Events WHERE EventId = ?", eventId);
             return;

@@ -100,6 +100,7 @@ public final class RuleProgress {
         database.useTransaction(handle -> {
             handle.execute("DELETE FROM dbo.ChangeStreaming_Progress WHERE LeftAt < ?", leftBefore);
             handle.execute("DELETE FROM dbo.ChangeStreaming_Rules WHERE LeftAt < ?", leftBefore);
+            Following.prune(handle);
         });
     }
 

@@ -35,7 +35,8 @@ public final class Shipments implements ShipmentLog {
             DELETE FROM dbo.ChangeStreaming_Shipments WHERE State IN ('confirmed', 'accepted') AND ShipmentId IN (
                 SELECT TOP %s ShipmentId FROM dbo.ChangeStreaming_Shipments s
                 WHERE State IN ('confirmed', 'accepted') AND SentAt < ? AND NOT EXISTS (
-                    SELECT 1 FROM dbo.ChangeStreaming_Progress p WHERE p.TableId = s.TableId AND p.ProgressLsn < s.ToLsn))""".formatted(PRUNED_AT_ONCE);
+                    SELECT 1 FROM dbo.ChangeStreaming_Progress p WHERE p.TableId = s.TableId AND p.ProgressLsn < s.ToLsn)
+                    AND %s)""".formatted(PRUNED_AT_ONCE, notAwaitedByEvents("s"));
 
     /** A run of one table's shipments, taken together. */
     public record History(int tableId, Lsn fromLsn, Lsn toLsn, long changes, Instant createdAt) {}
@@ -163,6 +164,14 @@ public final class Shipments implements ShipmentLog {
                 WHERE BodyId IS NOT NULL AND State = 'confirmed' AND SentAt < ? AND NOT EXISTS (
                     SELECT 1 FROM dbo.ChangeStreaming_Progress p
                     WHERE p.TableId = ChangeStreaming_Shipments.TableId AND p.ProgressLsn < ChangeStreaming_Shipments.ToLsn)""", sentBefore));
+    }
+
+    /** A condition: no event that follows its row, or may come to, has yet to take in the shipment's changes. */
+    static String notAwaitedByEvents(String shipment) {
+        return """
+                NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_Following f WHERE f.TableId = %1$s.TableId AND f.FollowedLsn < %1$s.ToLsn AND %1$s.ChangeCount > 0)
+                AND NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_Events e
+                    WHERE e.State = 'pending' AND e.Origin IS NOT NULL AND e.TableId = %1$s.TableId AND e.SeenLsn <= %1$s.ToLsn)""".formatted(shipment);
     }
 
     static Shipment save(Handle handle, Shipment shipment) {

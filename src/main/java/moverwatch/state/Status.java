@@ -53,8 +53,8 @@ public sealed interface Status {
         RULE,
         /** {@code moverwatch resume}. */
         PAUSE,
-        /** The pace at which an operator has released events. */
-        PACE,
+        /** The time for which a rule has scheduled events, or the pace at which an operator has released them. */
+        SCHEDULE,
         /** An operator's release or discard. */
         BRAKE;
 
@@ -64,7 +64,7 @@ public sealed interface Status {
                     || this == MAINTENANCE
                     || this == BASELINE
                     || this == PAUSE
-                    || this == PACE
+                    || this == SCHEDULE
                     || this == BRAKE;
         }
     }

@@ -100,8 +100,7 @@ class BadMatchContractTest extends OnSite {
         target.assume(Capability.T_SQL); // The sandbox tells letter cases apart.
         job.start();
         List<Match> matches = IntStream.range(0, 25)
-                .mapToObj(
-                        i -> new Match(i == 1 ? "P0" : "p" + i, "c", Lsn.ZERO, Instant.EPOCH, "", "", "{}", null, null))
+                .mapToObj(i -> new Match(i == 1 ? "P0" : "p" + i, "c", Lsn.ZERO, Instant.EPOCH, "", "", "{}"))
                 .toList();
 
         assertThat(new Events(target.database())

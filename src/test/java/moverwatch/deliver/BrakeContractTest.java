@@ -227,7 +227,7 @@ class BrakeContractTest {
         job.sql(BULK).run().wiring().decisions().release(held(), 2, because("a reorganisation"));
 
         assertThat(job.run().run().inbox()).containsExactly(1);
-        assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting PACE");
+        assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting SCHEDULE");
         job.clock.advance(Duration.ofMinutes(29));
         assertThat(job.run().inbox()).hasSize(1);
         job.clock.advance(Duration.ofMinutes(1));

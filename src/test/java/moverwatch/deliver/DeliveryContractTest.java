@@ -55,8 +55,8 @@ class DeliveryContractTest extends OnSite {
     }
 
     private void add(IntStream people) {
-        List<Match> matches = people.mapToObj(id ->
-                        new Match("" + id, "c" + (10_000 + id), Lsn.ZERO, Instant.EPOCH, "", "", "{}", null, null))
+        List<Match> matches = people.mapToObj(
+                        id -> new Match("" + id, "c" + (10_000 + id), Lsn.ZERO, Instant.EPOCH, "", "", "{}"))
                 .toList();
         new Events(target.database()).add(job.config().rules().getFirst(), matches, List.of(), job.clock.now());
     }
@@ -198,8 +198,7 @@ class DeliveryContractTest extends OnSite {
     void largeEventsAreStoredAndDeliveredAFewAtATime() {
         statements.clear();
         List<Match> matches = IntStream.range(0, 5)
-                .mapToObj(id ->
-                        new Match("" + id, "c", Lsn.ZERO, Instant.EPOCH, "", "", "x".repeat(1_500_000), null, null))
+                .mapToObj(id -> new Match("" + id, "c", Lsn.ZERO, Instant.EPOCH, "", "", "x".repeat(1_500_000)))
                 .toList();
         new Events(job.wiring().database()).add(job.config().rules().getFirst(), matches, List.of(), job.clock.now());
         assertThat(sent("INSERT INTO dbo.ChangeStreaming_Events")).isEqualTo(3);

@@ -11,11 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/**
- * Finds what would keep the statement's row count from meaning "one inbox row". The driver reports only the count of the
- * last write, so there must be one write to a real table, and it must come last. A procedure call counts as that write.
- */
-final class InboxStatement {
+/** The words of a site's SQL, and what in them would keep it from its job. */
+final class SqlWords {
     /** Comments, strings and quoted names are matched so that no word inside them is taken for a keyword. */
     private static final Pattern TOKEN = Pattern.compile(
             "--[^\\r\\n]*+|/\\*|'[^']*+'|\"[^\"]*+\"|(?:\\[[^]]*+](?:][^]]*+])*+)|[:.]?[\\p{L}_@#][\\p{L}\\p{N}_@#$]*+|[({]");
@@ -24,6 +21,26 @@ final class InboxStatement {
     private static final Set<String> CHANGES = Set.of("UPDATE", "DELETE", "TRUNCATE");
     private static final Set<String> BEFORE_TARGET = Set.of("INTO", "FROM", "TABLE");
     private static final Set<String> MAY_SKIP = Set.of("IF", "RETURN", "CATCH");
+    private static final Set<String> NOT_IN_A_SELECT = Set.of(
+            "INSERT",
+            "UPDATE",
+            "DELETE",
+            "MERGE",
+            "TRUNCATE",
+            "INTO",
+            "EXEC",
+            "EXECUTE",
+            "CREATE",
+            "ALTER",
+            "DROP",
+            "GRANT",
+            "SET",
+            "DECLARE",
+            "COMMIT",
+            "ROLLBACK",
+            "WHILE",
+            "WAITFOR",
+            "USE");
     private static final String ONE =
             " Keep one INSERT, that of the inbox row, and leave other writes to a trigger or to OUTPUT ... INTO.";
 
@@ -35,7 +52,7 @@ final class InboxStatement {
     private final String text;
     private final List<Token> tokens = new ArrayList<>();
 
-    InboxStatement(String text) {
+    SqlWords(String text) {
         this.text = text;
         Matcher token = TOKEN.matcher(text);
         int at = 0;
@@ -59,7 +76,24 @@ final class InboxStatement {
         return depth == 0 ? edge.end() : text.length();
     }
 
-    Optional<Fault> fault() {
+    /** What would make it more than one SELECT. */
+    Optional<Fault> selectFault() {
+        for (int i = 0; i < tokens.size(); i++) {
+            boolean joinHint = word(i).equals("MERGE") && word(i + 1).equals("JOIN");
+            if (NOT_IN_A_SELECT.contains(word(i)) && !joinHint) {
+                return at(i, "a lookup is one SELECT, and cannot have " + word(i) + ".");
+            }
+        }
+        return Set.of("SELECT", "WITH").contains(word(0))
+                ? Optional.empty()
+                : at(0, "a lookup is one SELECT, and must begin with that or with WITH.");
+    }
+
+    /**
+     * What would keep its row count from meaning "one inbox row". The driver reports only the count of the last write, so
+     * there must be one write to a real table, and it must come last. A procedure call counts as that write.
+     */
+    Optional<Fault> insertFault() {
         Set<String> seen = new HashSet<>();
         int transactions = 0;
         boolean written = false;

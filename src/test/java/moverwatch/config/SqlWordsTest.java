@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class InboxStatementTest {
-    private static InboxStatement of(String text) {
-        return new InboxStatement(text.replace("ROW", "INSERT INTO Inbox VALUES (:subject, :eventJson)")
+class SqlWordsTest {
+    private static SqlWords of(String text) {
+        return new SqlWords(text.replace("ROW", "INSERT INTO Inbox VALUES (:subject, :eventJson)")
                 .replace('~', '\n'));
     }
 
@@ -27,7 +27,7 @@ class InboxStatementTest {
                 "{call dbo.Raise(:subject, :eventJson)}"
             })
     void oneWriteThatComesLastIsAccepted(String text) {
-        assertThat(of(text).fault()).isEmpty();
+        assertThat(of(text).insertFault()).isEmpty();
     }
 
     @ParameterizedTest
@@ -49,6 +49,6 @@ class InboxStatementTest {
                 "-- ROW~SELECT :subject, :eventJson"
             })
     void anythingElseIsRefusedWithItsLine(String text) {
-        assertThat(of(text).fault()).map(InboxStatement.Fault::line).contains(2L);
+        assertThat(of(text).insertFault()).map(SqlWords.Fault::line).contains(2L);
     }
 }

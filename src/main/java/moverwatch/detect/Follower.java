@@ -1,0 +1,142 @@
+package moverwatch.detect;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Gatherers;
+import moverwatch.base.Clock;
+import moverwatch.base.Counters;
+import moverwatch.change.LsnRange;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.state.Following;
+import moverwatch.state.Match;
+import moverwatch.state.Origin;
+import moverwatch.state.Shipment;
+import moverwatch.state.Shipments;
+import moverwatch.state.TrackedTable;
+
+/** Lets the events that are held, scheduled or were discarded take in the later changes of their rows. */
+public record Follower(Following following, Evaluator evaluator, Shipments shipments, Counters counters, Clock clock) {
+    /** So few rows are named in the query. Of more, every change of the table is fetched. */
+    private static final int NAMED_ROWS = 200;
+
+    private static final int NAMED_CHARACTERS = 20_000;
+    private static final int SHIPMENTS_AT_ONCE = 200;
+
+    /** Goes as far as the rule has judged. Returns a shipment that must be confirmed first, if there is one. */
+    Optional<Shipment> catchUp(RuleConfig rule, List<TrackedTable> read, String source) {
+        for (Following.Cursor cursor : following.behind()) {
+            for (TrackedTable table : read) {
+                if (cursor.ruleName().equalsIgnoreCase(rule.name()) && cursor.tableId() == table.id()) {
+                    Optional<Shipment> unconfirmed = catchUp(rule, table.name(), source, cursor);
+                    if (unconfirmed.isPresent()) {
+                        return unconfirmed;
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Shipment> catchUp(RuleConfig rule, TableName table, String source, Following.Cursor start) {
+        Following.Cursor cursor = start;
+        List<String> rows = rule.follows()
+                ? following.origins(cursor, NAMED_ROWS + 1).stream()
+                        .map(Origin::rowKey)
+                        .toList()
+                : List.of();
+        boolean few = rows.size() <= NAMED_ROWS
+                && rows.stream().mapToInt(String::length).sum() <= NAMED_CHARACTERS;
+        List<Shipment> ahead = rows.isEmpty()
+                ? List.of()
+                : shipments.after(cursor.followedLsn()).stream()
+                        .filter(shipment -> shipment.tableId() == start.tableId()
+                                && !shipment.range().from().isAfter(start.progressLsn()))
+                        .filter(shipment -> shipment.contents().changes() > 0)
+                        .toList();
+        for (List<Shipment> some :
+                ahead.stream().gather(Gatherers.windowFixed(SHIPMENTS_AT_ONCE)).toList()) {
+            Optional<Shipment> unconfirmed =
+                    some.stream().filter(Shipment::isUnconfirmed).findFirst();
+            if (unconfirmed.isPresent()) {
+                return unconfirmed;
+            }
+            var range = new LsnRange(
+                    cursor.followedLsn().next(), some.getLast().range().to().min(cursor.progressLsn()));
+            var window = new Window(
+                    source, List.of(table), List.of(table), range, Window.firstCommit(some), some, Map.of(), Map.of());
+            Following.Cursor from = cursor;
+            var nets = new NetChanges(evaluator, rule, source, table, clock);
+            List<Shipment> missed = evaluator
+                    .evaluate(
+                            LaterChange.query(rule, few ? rows : List.of()),
+                            window,
+                            (page, _) -> takeIn(page, from, nets))
+                    .shipments();
+            if (!missed.isEmpty()) {
+                missed.forEach(shipments::unconfirm);
+                return Optional.of(missed.getFirst());
+            }
+            cursor = following.advance(cursor, range.to());
+        }
+        if (cursor.progressLsn().isAfter(cursor.followedLsn())) {
+            following.advance(cursor, cursor.progressLsn());
+        }
+        return Optional.empty();
+    }
+
+    private void takeIn(List<Match> page, Following.Cursor cursor, NetChanges nets) {
+        Map<String, List<LaterChange>> byRow = page.stream()
+                .map(LaterChange::of)
+                .sorted(LaterChange.ORDER)
+                .collect(Collectors.groupingBy(
+                        change -> Origin.digest(cursor.tableId(), change.rowKey()),
+                        LinkedHashMap::new,
+                        Collectors.toList()));
+        List<String> rows = List.copyOf(byRow.keySet());
+        while (!rows.isEmpty()) {
+            clock.keepAlive();
+            Map<List<String>, List<Following.RowEvent>> events = following.of(cursor, rows).stream()
+                    .collect(Collectors.groupingBy(
+                            event -> List.of(event.rowDigest(), event.subject()),
+                            LinkedHashMap::new,
+                            Collectors.toList()));
+            List<Chain> chains = events.values().stream()
+                    .flatMap(some ->
+                            Chain.of(
+                                    nets.rule(),
+                                    some,
+                                    requireNonNull(byRow.get(some.getFirst().rowDigest())))
+                                    .stream())
+                    .toList();
+            if (chains.isEmpty()) {
+                return;
+            }
+            Map<String, List<Match>> matches = nets.judge(
+                    chains.stream().flatMap(chain -> chain.nets().stream()).toList());
+            List<Chain.Outcome> outcomes =
+                    chains.stream().map(chain -> chain.follow(matches)).toList();
+            counters.detected()
+                    .add(following.apply(
+                            nets.rule(),
+                            outcomes.stream()
+                                    .flatMap(outcome -> outcome.edits().stream())
+                                    .toList(),
+                            outcomes.stream()
+                                    .flatMap(outcome -> outcome.fresh().stream())
+                                    .toList(),
+                            clock.now()));
+            // Where one has ended before its row's last change, the next event of the row may have some to take in.
+            rows = chains.stream()
+                    .filter(chain -> chain.later().size() > 1)
+                    .map(chain -> chain.head().rowDigest())
+                    .distinct()
+                    .toList();
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package moverwatch.detect;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import moverwatch.base.Clock;
+import moverwatch.base.Code;
+import moverwatch.base.Problem;
+import moverwatch.config.RuleConfig;
+import moverwatch.config.TableName;
+import moverwatch.state.Match;
+import moverwatch.state.Origin;
+import moverwatch.workspace.Kusto;
+
+/** Has a rule judge net changes. They are written into its query, so no other rule sees them and nothing is sent or billed. */
+record NetChanges(Evaluator evaluator, RuleConfig rule, String source, TableName table, Clock clock) {
+    private static final int CHARACTERS_PER_QUERY = 50_000;
+    private static final ObjectMapper JSON = new ObjectMapper()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
+
+    private static final String CHANGES = """
+            datatable(ChangeId: string, RowKey: string, Operation: string, CommitLsn: string, Ordinal: long, CommitTime: datetime,
+                ShipmentId: string, B: string, A: string, C: string, I: string) [%s]
+            | project TimeGenerated = %s, CommitTime, Source = %s, SourceTable = %s, Operation, RowKey, ChangeId, ShipmentId, CommitLsn, Ordinal,
+                Before = parse_json(B), After = parse_json(A), ChangedColumns = parse_json(C), IncompleteColumns = parse_json(I)""".replace('\n', ' ');
+
+    /** From where an event's row began to where a later change left it. */
+    record Net(long eventId, Origin origin, LaterChange end) {
+        /** Several events may ask about one change. A rule may look at an id's ending. */
+        String id() {
+            return eventId + "~" + end.changeId();
+        }
+    }
+
+    /** Each one's matches, by its id. One that changes nothing is not asked about. */
+    Map<String, List<Match>> judge(List<Net> nets) {
+        List<Match> matches = new ArrayList<>();
+        var rows = new StringJoiner(", ");
+        for (Net net : nets) {
+            row(net).ifPresent(rows::add);
+            if (rows.length() >= CHARACTERS_PER_QUERY) {
+                matches.addAll(ask(rows));
+                rows = new StringJoiner(", ");
+            }
+        }
+        if (rows.length() > 0) {
+            matches.addAll(ask(rows));
+        }
+        return matches.stream().collect(Collectors.groupingBy(Match::changeId));
+    }
+
+    private List<Match> ask(StringJoiner rows) {
+        clock.keepAlive();
+        return evaluator.evaluate(
+                rule,
+                table,
+                CHANGES.formatted(
+                        rows, Kusto.datetime(clock.now()), Kusto.string(source), Kusto.string(table.toString())));
+    }
+
+    private static Optional<String> row(Net net) {
+        LaterChange end = net.end();
+        if (end.after().equals(RuleQuery.TOO_LARGE)
+                || end.after().equals(net.origin().before())) {
+            return Optional.empty();
+        }
+        JsonNode before = parse(net.origin().before());
+        JsonNode after = parse(end.after());
+        ArrayNode changed = JSON.createArrayNode();
+        for (Map.Entry<String, JsonNode> column : (after.isObject() ? after : before).properties()) {
+            // A column that has been added since has not changed.
+            if (before instanceof ObjectNode old && after.isObject()) {
+                old.putIfAbsent(column.getKey(), column.getValue());
+            }
+            if (!before.path(column.getKey()).equals(after.path(column.getKey()))) {
+                changed.add(column.getKey());
+            }
+        }
+        String operation = !before.isObject() ? "insert" : !after.isObject() ? "delete" : "update";
+        return changed.isEmpty()
+                ? Optional.empty()
+                : Optional.of(String.join(
+                        ", ",
+                        Kusto.string(net.id()),
+                        Kusto.string(end.rowKey()),
+                        Kusto.string(operation),
+                        Kusto.string(end.commitLsn().hex()),
+                        Long.toString(end.ordinal()),
+                        Kusto.datetime(end.commitTime()),
+                        Kusto.string(end.shipmentId()),
+                        Kusto.string(before.toString()),
+                        Kusto.string(after.toString()),
+                        Kusto.string(changed.toString()),
+                        Kusto.string(end.incomplete())));
+    }
+
+    private static JsonNode parse(String image) {
+        try {
+            return JSON.readTree(image.isEmpty() ? "null" : image);
+        } catch (JsonProcessingException e) {
+            throw new Problem(
+                    Code.QUERY_PARTIAL, "The workspace returned a row's values in a form that is not JSON.", e);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package moverwatch.run;
+
+import java.time.Instant;
+import java.util.List;
+import moverwatch.base.Clock;
+import moverwatch.config.Config;
+import moverwatch.config.RuleConfig;
+import moverwatch.state.Events;
+import moverwatch.state.Following;
+import moverwatch.state.Stage;
+import moverwatch.state.StageResult;
+import moverwatch.state.Status;
+import moverwatch.state.Task;
+
+/** Lets scheduled events fall due, once they have taken in all that happened to their rows before a cycle began. */
+record Schedule(Config config, Events events, Following following, Clock clock) {
+    void advance(Account account, Instant cycleStart) {
+        List<String> due = events.rulesDueBy(cycleStart);
+        List<RuleConfig> behind = due.isEmpty() ? List.of() : behind();
+        for (String name : due) {
+            if (config.rules().stream()
+                    .filter(rule -> rule.name().equalsIgnoreCase(name) && rule.follows())
+                    .allMatch(rule ->
+                            !behind.contains(rule) && isThrough(account, Task.of(rule)) && hasShipped(account, rule))) {
+                events.fallDue(name, cycleStart, clock.now());
+            }
+        }
+    }
+
+    /** Whether another round would let events take in more, as after the brake has held some. */
+    boolean hasMoreToFollow(Account account) {
+        return behind().stream().anyMatch(rule -> isThrough(account, Task.of(rule)));
+    }
+
+    private List<RuleConfig> behind() {
+        List<Following.Cursor> cursors = following.behind();
+        return config.rules().stream()
+                .filter(rule ->
+                        cursors.stream().map(Following.Cursor::ruleName).anyMatch(rule.name()::equalsIgnoreCase))
+                .toList();
+    }
+
+    /** A table that waits for an operator holds nothing back, as it may do so for long. */
+    private static boolean hasShipped(Account account, RuleConfig rule) {
+        return rule.tables().stream()
+                .allMatch(table -> account.isStalled(Task.of(Stage.CAPTURE, table))
+                        || (isThrough(account, Task.of(Stage.CAPTURE, table))
+                                && isThrough(account, Task.of(Stage.SHIP, table))));
+    }
+
+    private static boolean isThrough(Account account, Task task) {
+        return account.find(task)
+                .map(StageResult::status)
+                .filter(status -> status instanceof Status.Done || status.waitsOn(Status.Reason.START))
+                .isPresent();
+    }
+}

@@ -1,0 +1,203 @@
+package moverwatch.state;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Gatherers;
+import moverwatch.change.Lsn;
+import moverwatch.config.RuleConfig;
+import moverwatch.db.Database;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
+import org.jspecify.annotations.Nullable;
+
+/** The events that follow their rows, and how far each rule's have got in each table. */
+public record Following(Database database) {
+    /** SQL Server takes 2,100 parameters a statement. */
+    private static final int NAMED_AT_ONCE = 1000;
+
+    /** A rule's events in a table, which have yet to take in changes that the rule has judged. */
+    public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, long revision) {}
+
+    /** An event of a row that has changed. Unless {@code follows}, it matters only as its own change's event. */
+    public record RowEvent(
+            long eventId,
+            String rowDigest,
+            String subject,
+            String changeId,
+            EventState state,
+            Instant stateSince,
+            String groupId,
+            boolean follows,
+            boolean shared,
+            boolean plain,
+            @Nullable String originJson,
+            Lsn seenLsn,
+            long seenOrdinal) {
+        public Optional<Origin> origin() {
+            return Optional.ofNullable(originJson).map(Origin::parse);
+        }
+
+        public boolean hasValuesOf(RuleConfig rule, Match match) {
+            return groupId.equals(MatchWriter.group(rule.eventType(), match.oldValue(), match.newValue()));
+        }
+    }
+
+    /** What is to become of an event, provided that it is still as it was read. */
+    public sealed interface Edit {
+        RowEvent event();
+    }
+
+    /** It follows no further, and is in this state. */
+    public record End(RowEvent event, EventState state) implements Edit {}
+
+    /** It takes a net change's values, and has seen its row up to that. */
+    public record Become(RowEvent event, Match net, Origin origin, long ordinal) implements Edit {}
+
+    public List<Cursor> behind() {
+        return database.select(Cursor.class, """
+                SELECT f.*, p.ProgressLsn FROM dbo.ChangeStreaming_Following f
+                JOIN dbo.ChangeStreaming_Progress p ON p.TableId = f.TableId AND p.RuleName = f.RuleName
+                WHERE p.LeftAt IS NULL AND f.FollowedLsn < p.ProgressLsn AND EXISTS (
+                    SELECT 1 FROM dbo.ChangeStreaming_Shipments s
+                    WHERE s.TableId = f.TableId AND s.ToLsn > f.FollowedLsn AND s.FromLsn <= p.ProgressLsn AND s.ChangeCount > 0)
+                ORDER BY f.RuleName, f.TableId""");
+    }
+
+    /** Where the first so many of them began. */
+    public List<Origin> origins(Cursor cursor, int count) {
+        return database.with(handle -> handle.select(
+                        "SELECT TOP " + count
+                                + " Origin FROM dbo.ChangeStreaming_Events WHERE State IN ('held', 'scheduled', 'discarded')"
+                                + " AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?",
+                        cursor.ruleName(),
+                        cursor.tableId())
+                .mapTo(String.class)
+                .map(Origin::parse)
+                .list());
+    }
+
+    /** The rule's events of these rows that follow, or whose change comes after the cursor. */
+    public List<RowEvent> of(Cursor cursor, List<String> rowDigests) {
+        return rowDigests.stream()
+                .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
+                .flatMap(some -> database
+                        .with(handle -> handle.createQuery("""
+                                SELECT EventId, RowDigest, Subject, ChangeId, State, StateSince, GroupId, COALESCE(Follows, 0) AS Follows,
+                                    CASE WHEN EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches) THEN 1 ELSE 0 END AS Shared,
+                                    CASE WHEN Origin IS NOT NULL AND Failure IS NULL THEN 1 ELSE 0 END AS Plain,
+                                    Origin AS OriginJson, SeenLsn, SeenOrdinal
+                                FROM dbo.ChangeStreaming_Events
+                                WHERE RowDigest IN (<rows>) AND RuleName = :ruleName AND ShadowRule = '' AND (Follows = 1 OR CommitLsn > :followedLsn)
+                                ORDER BY EventId""")
+                                .bindList("rows", some)
+                                .bindMethods(cursor)
+                                .map(ConstructorMapper.of(RowEvent.class))
+                                .list())
+                        .stream())
+                .toList();
+    }
+
+    /** All or nothing. Returns the number of new events. */
+    public int apply(RuleConfig rule, List<Edit> edits, List<Match> fresh, Instant now) {
+        var added = new AtomicInteger();
+        Conflicts.inserting(
+                "the events of rule " + rule.name(),
+                () -> database.useTransaction(handle -> {
+                    Map<List<EventState>, List<Long>> ends = new LinkedHashMap<>();
+                    for (Edit edit : edits) {
+                        switch (edit) {
+                            case End(RowEvent event, EventState state) ->
+                                ends.computeIfAbsent(List.of(event.state(), state), _ -> new ArrayList<>())
+                                        .add(event.eventId());
+                            case Become become -> become(handle, rule, become);
+                        }
+                    }
+                    ends.forEach((states, ids) -> ids.stream()
+                            .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
+                            .forEach(some -> end(handle, some, states.getFirst(), states.getLast(), now)));
+                    added.set(new MatchWriter(handle, rule, "", now).store(fresh));
+                }));
+        return added.get();
+    }
+
+    private static void end(Handle transaction, List<Long> ids, EventState from, EventState to, Instant now) {
+        // An event that another rule has come to share is not this rule's to set aside.
+        int ended = transaction
+                .createUpdate("UPDATE dbo.ChangeStreaming_Events SET Follows = NULL, Origin = NULL"
+                        + (from == to ? "" : ", State = :to, StateSince = :now")
+                        + " WHERE EventId IN (<ids>) AND State = :from AND Origin IS NOT NULL"
+                        + (from == to || from == EventState.DISCARDED
+                                ? ""
+                                : " AND EventId NOT IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches)"))
+                .bindList("ids", ids)
+                .bind("from", from.toString())
+                .bind("to", to.toString())
+                .bind("now", now)
+                .execute();
+        Conflicts.requireOne(ended == ids.size() ? 1 : 0, "an event");
+    }
+
+    private static void become(Handle transaction, RuleConfig rule, Become edit) {
+        Match net = edit.net();
+        Conflicts.requireOne(
+                transaction
+                        .createUpdate("""
+                        UPDATE dbo.ChangeStreaming_Events
+                        SET GroupId = :group, OldValue = :net.oldValue, NewValue = :net.newValue, EventJson = :net.json, Origin = :json,
+                            SeenLsn = :net.commitLsn, SeenOrdinal = :ordinal, RetryAt = :dueAt
+                        WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL
+                            AND SeenLsn = :event.seenLsn AND SeenOrdinal = :event.seenOrdinal""")
+                        .bindMethods(edit)
+                        .bind("group", MatchWriter.group(rule.eventType(), net.oldValue(), net.newValue()))
+                        .bind("json", edit.origin().json())
+                        .bind(
+                                "dueAt",
+                                net.dueAt(
+                                        rule, Instant.ofEpochMilli(edit.origin().commitMillis())))
+                        .execute(),
+                "event " + edit.event().eventId());
+    }
+
+    /** Fails if an event has begun to follow meanwhile, which the pass may have missed. */
+    public Cursor advance(Cursor cursor, Lsn to) {
+        database.use(handle -> Conflicts.requireOne(
+                handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Following SET FollowedLsn = ?, Revision = Revision + 1 WHERE TableId = ? AND RuleName = ? AND Revision = ?",
+                        to,
+                        cursor.tableId(),
+                        cursor.ruleName(),
+                        cursor.revision()),
+                "the events of rule " + cursor.ruleName()));
+        return new Cursor(cursor.ruleName(), cursor.tableId(), to, cursor.progressLsn(), cursor.revision() + 1);
+    }
+
+    /** Lets go of the events of rules that have been forgotten, and so can never return. */
+    static void prune(Handle transaction) {
+        String gone =
+                "NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_Progress p WHERE p.TableId = %1$s.TableId AND p.RuleName = %1$s.RuleName)";
+        transaction.execute("UPDATE dbo.ChangeStreaming_Events SET Follows = NULL, Origin = NULL WHERE Follows = 1 AND "
+                + gone.formatted("ChangeStreaming_Events"));
+        transaction.execute(
+                "DELETE FROM dbo.ChangeStreaming_Following WHERE " + gone.formatted("ChangeStreaming_Following"));
+    }
+
+    /** For the transaction in which events begin to follow, the first of which has seen its row up to a commit. */
+    static void rewind(Handle transaction, String rule, int tableId, Lsn commit) {
+        Lsn before = commit.previous();
+        int known = transaction.execute("""
+                UPDATE dbo.ChangeStreaming_Following SET FollowedLsn = CASE WHEN FollowedLsn > ? THEN ? ELSE FollowedLsn END, Revision = Revision + 1
+                WHERE TableId = ? AND RuleName = ?""", before, before, tableId, rule);
+        if (known == 0) {
+            transaction.execute(
+                    "INSERT INTO dbo.ChangeStreaming_Following (RuleName, TableId, FollowedLsn, Revision) VALUES (?, ?, ?, 0)",
+                    rule,
+                    tableId,
+                    before);
+        }
+    }
+}
