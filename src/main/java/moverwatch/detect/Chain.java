@@ -57,7 +57,6 @@ record Chain(
 
     /** One change at a time, so that it makes no difference how they fall into cycles. */
     Outcome follow(Map<String, List<Match>> matches) {
-        boolean discarded = head.state() == EventState.DISCARDED;
         List<Following.Edit> edits = new ArrayList<>();
         Following.Become become = null;
         for (NetChanges.Net net : nets()) {
@@ -69,25 +68,26 @@ record Chain(
                     .findFirst()
                     .orElse(null);
             if (!canTakeIn(change, own) || (match == null && !found.isEmpty())) {
-                return end(edits, become, head.state(), Optional.empty());
+                return outcome(edits, become, new Following.End(head, head.state()), Optional.empty());
             }
             boolean ownWaits = own != null && own.state() != EventState.DISCARDED;
-            // The operator has decided on the values that the event had.
-            if (discarded && match != null && (own == null ? !hasValuesOf(become, match) : ownWaits)) {
-                if (own != null && !hasValuesOf(become, match)) {
+            if (isSetAside() && match != null && (own == null ? !wasDiscardedAs(become, match) : ownWaits)) {
+                if (own != null && !wasDiscardedAs(become, match)) {
                     edits.add(new Following.Become(own, as(own.changeId(), match, net), origin, change.ordinal()));
                 }
-                return end(
-                        edits,
-                        become,
-                        head.state(),
-                        own == null ? Optional.of(as(change.changeId(), match, net)) : Optional.empty());
+                Optional<Match> fresh = own == null ? Optional.of(as(change.changeId(), match, net)) : Optional.empty();
+                return outcome(edits, become, new Following.End(head, head.state()), fresh);
             }
             if (own != null) {
                 edits.add(new Following.End(own, EventState.MERGED));
             }
             if (match == null) {
-                return end(edits, become, discarded ? EventState.DISCARDED : EventState.UNDONE, Optional.empty());
+                EventState state = isSetAside() ? head.state() : EventState.UNDONE;
+                // A feed may delete a row and put it back.
+                Following.Edit last = change.after().isEmpty()
+                        ? new Following.Rest(head, state, change.commitLsn(), change.ordinal())
+                        : new Following.End(head, state);
+                return outcome(edits, become, last, Optional.empty());
             }
             become = new Following.Become(head, as(head.changeId(), match, net), origin, change.ordinal());
         }
@@ -95,38 +95,45 @@ record Chain(
         return new Outcome(edits, Optional.empty());
     }
 
+    /** Such an event is never raised by itself, so a net change that matches needs another. */
+    private boolean isSetAside() {
+        return head.state() == EventState.DISCARDED || head.state() == EventState.UNDONE;
+    }
+
     /** Where it cannot, every event is kept as it is. */
     private boolean canTakeIn(LaterChange change, Following.@Nullable RowEvent own) {
-        boolean discarded = head.state() == EventState.DISCARDED;
         if (change.after().equals(RuleQuery.TOO_LARGE)
                 || Change.isUnexplained(change.changeId())
-                || (head.shared() && !discarded)) {
+                || (head.shared() && !isSetAside())) {
             return false;
         }
         if (own == null) {
             return true;
         }
         boolean undecided = own.state() == EventState.PENDING
-                || (own.follows() && (own.state() != EventState.DISCARDED || discarded));
+                || (own.follows() && (own.state() != EventState.DISCARDED || head.state() == EventState.DISCARDED));
         return undecided
                 && own.plain()
                 && !own.shared()
-                && !(discarded && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
+                && !(isSetAside()
+                        && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
     }
 
-    private boolean hasValuesOf(Following.@Nullable Become become, Match match) {
-        return become == null
-                ? head.hasValuesOf(rule, match)
-                : become.net().oldValue().equals(match.oldValue())
-                        && become.net().newValue().equals(match.newValue());
+    /** The operator has decided on the values that the event had. */
+    private boolean wasDiscardedAs(Following.@Nullable Become become, Match match) {
+        return head.state() == EventState.DISCARDED
+                && (become == null
+                        ? head.hasValuesOf(rule, match)
+                        : become.net().oldValue().equals(match.oldValue())
+                                && become.net().newValue().equals(match.newValue()));
     }
 
-    private Outcome end(
-            List<Following.Edit> edits, Following.@Nullable Become become, EventState state, Optional<Match> fresh) {
+    private static Outcome outcome(
+            List<Following.Edit> edits, Following.@Nullable Become become, Following.Edit last, Optional<Match> fresh) {
         if (become != null) {
             edits.add(become);
         }
-        edits.add(new Following.End(head, state));
+        edits.add(last);
         return new Outcome(edits, fresh);
     }
 

@@ -20,6 +20,10 @@ public record Following(Database database) {
     /** SQL Server takes 2,100 parameters a statement. */
     private static final int NAMED_AT_ONCE = 1000;
 
+    /** An event that another rule has come to share is not this rule's to set aside. */
+    private static final String UNSHARED =
+            " AND EventId NOT IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches)";
+
     /** A rule's events in a table, which have yet to take in changes that the rule has judged. */
     public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, long revision) {}
 
@@ -55,6 +59,9 @@ public record Following(Database database) {
     /** It follows no further, and is in this state. */
     public record End(RowEvent event, EventState state) implements Edit {}
 
+    /** It is in this state, and goes on following a row that was deleted. */
+    public record Rest(RowEvent event, EventState state, Lsn seenLsn, long seenOrdinal) implements Edit {}
+
     /** It takes a net change's values, and has seen its row up to that. */
     public record Become(RowEvent event, Match net, Origin origin, long ordinal) implements Edit {}
 
@@ -72,7 +79,7 @@ public record Following(Database database) {
     public List<Origin> origins(Cursor cursor, int count) {
         return database.with(handle -> handle.select(
                         "SELECT TOP " + count
-                                + " Origin FROM dbo.ChangeStreaming_Events WHERE State IN ('held', 'scheduled', 'discarded')"
+                                + " Origin FROM dbo.ChangeStreaming_Events WHERE State IN ('held', 'scheduled', 'discarded', 'undone')"
                                 + " AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?",
                         cursor.ruleName(),
                         cursor.tableId())
@@ -114,6 +121,7 @@ public record Following(Database database) {
                             case End(RowEvent event, EventState state) ->
                                 ends.computeIfAbsent(List.of(event.state(), state), _ -> new ArrayList<>())
                                         .add(event.eventId());
+                            case Rest rest -> rest(handle, rest, now);
                             case Become become -> become(handle, rule, become);
                         }
                     }
@@ -126,20 +134,33 @@ public record Following(Database database) {
     }
 
     private static void end(Handle transaction, List<Long> ids, EventState from, EventState to, Instant now) {
-        // An event that another rule has come to share is not this rule's to set aside.
         int ended = transaction
                 .createUpdate("UPDATE dbo.ChangeStreaming_Events SET Follows = NULL, Origin = NULL"
                         + (from == to ? "" : ", State = :to, StateSince = :now")
                         + " WHERE EventId IN (<ids>) AND State = :from AND Origin IS NOT NULL"
-                        + (from == to || from == EventState.DISCARDED
-                                ? ""
-                                : " AND EventId NOT IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches)"))
+                        + (from == to || from == EventState.DISCARDED ? "" : UNSHARED))
                 .bindList("ids", ids)
                 .bind("from", from.toString())
                 .bind("to", to.toString())
                 .bind("now", now)
                 .execute();
         Conflicts.requireOne(ended == ids.size() ? 1 : 0, "an event");
+    }
+
+    private static void rest(Handle transaction, Rest edit, Instant now) {
+        Conflicts.requireOne(
+                transaction
+                        .createUpdate(
+                                "UPDATE dbo.ChangeStreaming_Events SET SeenLsn = :seenLsn, SeenOrdinal = :seenOrdinal"
+                                        + (edit.state() == edit.event().state()
+                                                ? ""
+                                                : ", State = :state.toString, StateSince = :now")
+                                        + " WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL"
+                                        + (edit.state() == edit.event().state() ? "" : UNSHARED))
+                        .bindMethods(edit)
+                        .bind("now", now)
+                        .execute(),
+                "event " + edit.event().eventId());
     }
 
     private static void become(Handle transaction, RuleConfig rule, Become edit) {
