@@ -12,8 +12,9 @@ import moverwatch.config.Unusable;
  * The scenarios of one rule.
  *
  * @param lookback for a rule that is not in the config
+ * @param withLookup false if the rule is to be tried without its lookup
  */
-record ScenarioFile(Path path, Path rule, Duration lookback, List<Scenario> scenarios) {
+record ScenarioFile(Path path, Path rule, Duration lookback, boolean withLookup, List<Scenario> scenarios) {
     static final String SUFFIX = ".scenario";
 
     List<Step.Write> writes() {

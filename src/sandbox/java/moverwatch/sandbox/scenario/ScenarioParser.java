@@ -26,9 +26,10 @@ final class ScenarioParser {
     private static final int LONGEST_LINE = 1000;
     private static final String WORD = "(?:Given|When|Then|And) ";
     private static final String ROW = WORD + "((?:\\[[^\\]]*+\\]|[^\\h\\[])++) ([^\\h]++) ";
-    private static final Pattern HEADING = pattern("(Scenario|Rule|Lookback|Key of ([^:]++))\\h*:\\h*+(.+)");
+    private static final Pattern HEADING = pattern("(Scenario|Rule|Lookback|Lookup|Key of ([^:]++))\\h*:\\h*+(.+)");
     private static final Pattern NO_EVENT = pattern(WORD + "there is no event\\.?");
     private static final Pattern EVENT = pattern(WORD + "there is an event for ([^\\h]++)(?: with (.+))?");
+    private static final Pattern SKIP = pattern(WORD + "the lookup skips ([^\\h]++)");
     private static final Pattern WAIT = pattern(WORD + "(?:the lookback|(\\d[^=]*?)) pass(?:es)?\\.?");
     private static final Pattern BACK = pattern(WORD + "the clock goes back (.+)");
     private static final Map<Verb, Pattern> WRITES = new EnumMap<>(Map.of(
@@ -44,6 +45,8 @@ final class ScenarioParser {
     private List<Step> steps = new ArrayList<>();
     private Path rule;
     private Duration lookback = Duration.ZERO;
+    private boolean withLookup = true;
+    private boolean expectsNoEvent;
     private int line;
 
     private ScenarioParser(Path file) {
@@ -82,7 +85,7 @@ final class ScenarioParser {
                                 + " `Then there is an event for 1` or `Then there is no event`.");
             }
         }
-        return new ScenarioFile(file, rule, lookback, scenarios);
+        return new ScenarioFile(file, rule, lookback, withLookup, scenarios);
     }
 
     private void read(String text) throws Unclear {
@@ -112,6 +115,12 @@ final class ScenarioParser {
                     Stream.of(value.split(",", -1)).map(Phrases::trimmed).toList());
         } else if (name.equals("lookback")) {
             lookback = Phrases.span(value);
+        } else if (name.equals("lookup")) {
+            if (!value.equalsIgnoreCase("none")) {
+                throw new Unclear(
+                        "a rule has the lookup that the config gives it. Write `Lookup: none`, or remove this line.");
+            }
+            withLookup = false;
         } else {
             rule = file.resolveSibling(value.replace('\\', '/'));
         }
@@ -122,10 +131,13 @@ final class ScenarioParser {
         if (words.matches()) {
             Map<String, String> values = new LinkedHashMap<>();
             Phrases.values(words.group(2)).forEach((column, value) -> values.put(column, Objects.toString(value, "")));
-            return expect(List.of(new Event(words.group(1), values)));
+            return expect(List.of(new Event(words.group(1), values)), List.of());
+        }
+        if (words.usePattern(SKIP).matches()) {
+            return expect(List.of(), List.of(words.group(1)));
         }
         if (words.usePattern(NO_EVENT).matches()) {
-            return expect(List.of());
+            return expect(List.of(), List.of());
         }
         if (words.usePattern(WAIT).matches()) {
             return new Step.Wait(words.group(1) == null ? null : Phrases.span(words.group(1)));
@@ -146,17 +158,21 @@ final class ScenarioParser {
     }
 
     /** Lines of expected events that follow each other are one step. */
-    private Step expect(List<Event> events) throws Unclear {
+    private Step expect(List<Event> events, List<String> skipped) throws Unclear {
+        boolean none = events.isEmpty() && skipped.isEmpty();
         if (!(last(steps) instanceof Step.Expect earlier)) {
-            return new Step.Expect(line, events);
+            expectsNoEvent = none;
+            return new Step.Expect(line, events, skipped);
         }
-        if (events.isEmpty() || earlier.events().isEmpty()) {
+        if (expectsNoEvent ? skipped.isEmpty() : none && !earlier.events().isEmpty()) {
             throw new Unclear("`no event` must stand alone. Remove it: events that are not listed fail anyway.");
         }
-        steps.remove(steps.size() - 1);
+        expectsNoEvent |= none;
+        steps.removeLast();
         return new Step.Expect(
                 earlier.line(),
-                Stream.concat(earlier.events().stream(), events.stream()).toList());
+                Stream.concat(earlier.events().stream(), events.stream()).toList(),
+                Stream.concat(earlier.skipped().stream(), skipped.stream()).toList());
     }
 
     private Step write(Verb verb, TableName table, String id, Map<String, @Nullable Object> values) throws Unclear {

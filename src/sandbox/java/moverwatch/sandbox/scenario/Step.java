@@ -24,6 +24,6 @@ sealed interface Step {
     /** Time passes, or with a negative span the clock goes back. Null stands for the rule's lookback. */
     record Wait(@Nullable Duration span) implements Step {}
 
-    /** Exactly these events were raised since the last such step. */
-    record Expect(int line, List<Event> events) implements Step {}
+    /** Exactly these events were raised since the last such step, and at least these subjects were skipped. */
+    record Expect(int line, List<Event> events, List<String> skipped) implements Step {}
 }

@@ -24,6 +24,7 @@ import moverwatch.config.BrakeConfig;
 import moverwatch.config.Config;
 import moverwatch.config.Environment;
 import moverwatch.config.InboxConfig;
+import moverwatch.config.LookupConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.ConnectionPool;
 import moverwatch.db.Database;
@@ -38,6 +39,7 @@ import moverwatch.sandbox.db.SandboxSql;
 import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
 import moverwatch.state.EventFilter;
+import moverwatch.state.EventReports;
 import moverwatch.state.EventState;
 import moverwatch.state.TrackedTable;
 import moverwatch.workspace.AzureAccess;
@@ -59,7 +61,11 @@ final class Testbed implements AutoCloseable {
     private final Wiring wiring;
     private final Daemon daemon;
     private List<RuleConfig> rules = List.of();
+    private final List<Piece> pieces = new ArrayList<>();
     private Lsn start = Lsn.ZERO;
+
+    /** Where and when a cycle ended. */
+    private record Piece(Lsn end, Instant time) {}
 
     /** {@code access} is the way to the workspace, which tests reroute. */
     Testbed(Trial trial, Function<FakeWorkspace, AzureAccess> access) {
@@ -74,7 +80,14 @@ final class Testbed implements AutoCloseable {
         trial.tables()
                 .forEach(table -> tables.put(
                         table.name().quoted(), new ScenarioTable(table.name(), trial.file(), table.columns())));
+        // The others are the lookup's, and are not tracked.
+        trial.file().writes().stream()
+                .map(Step.Write::table)
+                .forEach(name ->
+                        tables.computeIfAbsent(name.quoted(), _ -> new ScenarioTable(name, trial.file(), List.of())));
         sql(connection -> {
+            // A lookup must not find the sample's people.
+            SandboxSql.run(connection, "DROP TABLE dbo.Person CASCADE");
             SandboxSql.run(
                     connection,
                     "CREATE TABLE dbo.ScenarioInbox (Id int IDENTITY(1,1) PRIMARY KEY, Subject nvarchar(100), EventJson nvarchar(max))");
@@ -107,12 +120,14 @@ final class Testbed implements AutoCloseable {
                 table.clear(connection);
             }
         });
+        wiring.database().use(handle -> handle.execute("DELETE FROM dbo.ChangeStreaming_Events"));
         given.forEach(this::write);
         rules = List.of();
         cycle();
         // Or it would go on from where it stood in the scenario before.
         wiring.progress().prune(clock.now().plusSeconds(1));
-        start = wiring.tables().all().stream().map(TrackedTable::checkpoint).reduce(Lsn.ZERO, Lsn::max);
+        start = checkpoint();
+        pieces.clear();
         rules = List.of(trial.rule());
         clock.startAfresh(trial.rule().lookback());
     }
@@ -121,8 +136,26 @@ final class Testbed implements AutoCloseable {
         sql(connection -> requireNonNull(tables.get(write.table().quoted())).apply(connection, write));
     }
 
-    void pass(Step.Wait wait) {
+    /** Returns the events that are raised because they have fallen due. */
+    List<Event> pass(Step.Wait wait) {
         clock.sleep(Objects.requireNonNullElse(wait.span(), trial.rule().lookback()));
+        return events(EventState.SCHEDULED).isEmpty() ? List.of() : cycle();
+    }
+
+    Instant now() {
+        return clock.now();
+    }
+
+    Duration settle() {
+        return trial.rule().settle();
+    }
+
+    /** Those since {@link #begin} that are in these states now. */
+    List<EventReports.Event> events(EventState... states) {
+        return wiring.reports()
+                .events(
+                        new EventFilter(List.of(states), List.of(), List.of(), List.of(), List.of()),
+                        Integer.MAX_VALUE);
     }
 
     /** Runs the daemon once, and takes what it has put into the inbox. */
@@ -130,11 +163,9 @@ final class Testbed implements AutoCloseable {
         database.controls().idleMarker();
         database.capture();
         CycleReport report = daemon.runOnce();
-        var failed = new EventFilter(List.of(EventState.FAILED), List.of(), List.of(), List.of(), List.of());
-        Problem.throwIfPresent(wiring.reports().events(failed, 1).stream()
-                .findFirst()
-                .map(event -> new Problem(
-                        Code.INBOX_REJECTED, trial.rule().file() + ": an event failed. " + event.failure())));
+        pieces.add(new Piece(checkpoint(), clock.now()));
+        Problem.throwIfPresent(
+                events(EventState.FAILED, EventState.HELD).stream().findFirst().map(this::stuck));
         Problem.throwIfPresent(report.errors().stream().findFirst());
         if (!report.isComplete()) {
             throw new Problem(Code.WORK_REMAINS, "The daemon did not finish: " + String.join(", ", report.remaining()));
@@ -148,14 +179,55 @@ final class Testbed implements AutoCloseable {
         });
     }
 
-    /** What the rule raises if all that was shipped since {@link #begin} comes in one piece, with all history in view. */
-    List<Event> allAtOnce() {
+    /** No operator comes to decide on it. */
+    private Problem stuck(EventReports.Event event) {
+        if (event.state() == EventState.HELD) {
+            return new Problem(Code.RULE_INVALID, trial.rule().file() + ": an event is held. " + event.failure());
+        }
+        LookupConfig lookup = trial.rule().lookup();
+        // One that was never tried has a flaw from its rule.
+        if (lookup == null
+                || wiring.database()
+                                .with(handle -> handle.select(
+                                                "SELECT Attempts FROM dbo.ChangeStreaming_Events WHERE EventId = ?",
+                                                event.id())
+                                        .mapTo(Integer.class)
+                                        .one())
+                        == 0) {
+            return new Problem(Code.INBOX_REJECTED, trial.rule().file() + ": an event failed. " + event.failure());
+        }
+        return new Problem(
+                Code.RULE_INVALID,
+                lookup.file() + ": " + Text.sentence(String.valueOf(event.failure()))
+                        + " A lookup finds only the tables and columns that the scenarios mention. With `Lookup: none` at the top of their file, they run without it.");
+    }
 
+    private Lsn checkpoint() {
+        return wiring.tables().all().stream().map(TrackedTable::checkpoint).reduce(Lsn.ZERO, Lsn::max);
+    }
+
+    /** What the rule matches if all that was shipped since {@link #begin} comes in one piece, with all history in view. */
+    List<Event> allAtOnce() {
+        return matches(new LsnRange(start.next(), Lsn.MAX), Instant.EPOCH);
+    }
+
+    /** What it matches cycle by cycle, before any event has settled or been looked up. */
+    List<Event> singly() {
+        List<Event> events = new ArrayList<>();
+        Lsn from = start;
+        for (Piece piece : pieces) {
+            events.addAll(matches(new LsnRange(from.next(), piece.end()), piece.time()));
+            from = piece.end();
+        }
+        return events;
+    }
+
+    private List<Event> matches(LsnRange range, Instant firstCommit) {
         var window = new Window(
                 wiring.installation().get().source(),
                 TrackedTable.names(trial.rule(), wiring.tables().all()),
-                new LsnRange(start.next(), Lsn.MAX),
-                Instant.EPOCH);
+                range,
+                firstCommit);
         List<Event> events = new ArrayList<>();
         wiring.evaluator()
                 .evaluate(

@@ -6,11 +6,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import moverwatch.base.Text;
 import moverwatch.config.BuiltIns;
 import moverwatch.config.Config;
+import moverwatch.config.LookupConfig;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import org.apache.commons.io.FilenameUtils;
 
 /**
@@ -41,8 +44,10 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
     }
 
     private static Trial configured(ScenarioFile file, RuleConfig rule, Config config) {
+        LookupConfig lookup = file.withLookup() ? rule.lookup() : null;
         for (Step.Write write : file.writes()) {
-            if (rule.tables().stream().noneMatch(write.table()::matches)) {
+            boolean lookedUp = lookup != null && mentions(lookup, write.table());
+            if (!lookedUp && rule.tables().stream().noneMatch(write.table()::matches)) {
                 throw ScenarioFile.mistake(
                         file.path(),
                         write.line(),
@@ -59,7 +64,9 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
                         rule.tables(),
                         rule.eventType(),
                         rule.lookback(),
-                        false),
+                        false,
+                        rule.settle(),
+                        lookup),
                 config.tables().stream()
                         .filter(table -> rule.tables().contains(table.name()))
                         // A scenario has no gaps.
@@ -67,6 +74,12 @@ record Trial(ScenarioFile file, RuleConfig rule, List<TableConfig> tables, boole
                                 table.name(), table.columns(), table.hash(), table.acceptTextLimit(), false))
                         .toList(),
                 true);
+    }
+
+    private static boolean mentions(LookupConfig lookup, TableName table) {
+        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(table.name()) + "(?!\\w)")
+                .matcher(lookup.statement())
+                .find();
     }
 
     private static Trial unconfigured(ScenarioFile file) {

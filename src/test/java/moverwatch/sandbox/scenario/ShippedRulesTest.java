@@ -52,7 +52,7 @@ class ShippedRulesTest {
         List<Scenario> histories = IntStream.range(0, HISTORIES)
                 .mapToObj(seed -> new Scenario("seed " + seed, seed, history(new Random(seed), shipped.lookback())))
                 .toList();
-        var file = new ScenarioFile(shipped.path(), rule, shipped.lookback(), histories);
+        var file = new ScenarioFile(shipped.path(), rule, shipped.lookback(), true, histories);
         int events = 0;
 
         try (var bench = new Testbed(Trial.of(file, Optional.empty()).getFirst(), FakeWorkspace::access)) {
