@@ -74,7 +74,7 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
             var nets = new NetChanges(evaluator, rule, source, table, clock);
             List<Shipment> missed = evaluator
                     .evaluate(
-                            LaterChange.query(rule, few ? rows : List.of()),
+                            LaterChange.query(rule, few ? rows : List.of(), following.leastSeen(cursor)),
                             window,
                             (page, _) -> takeIn(page, from, nets))
                     .shipments();

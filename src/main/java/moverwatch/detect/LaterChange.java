@@ -15,6 +15,7 @@ import moverwatch.config.RuleConfig;
 import moverwatch.record.Records;
 import moverwatch.state.Following;
 import moverwatch.state.Match;
+import moverwatch.workspace.Kusto;
 
 /**
  * A change of a row that an event may be following.
@@ -36,9 +37,15 @@ record LaterChange(
 
     private static final ObjectMapper JSON = new ObjectMapper();
 
-    /** A rule that matches every change of these rows, or of all if none is named. */
-    static RuleConfig query(RuleConfig rule, List<String> rowKeys) {
+    /**
+     * A rule that matches every change of these rows, or of all if none is named.
+     *
+     * @param leastSeen every event has seen its row's first change in this commit, so a bulk change is not fetched again
+     */
+    static RuleConfig query(RuleConfig rule, List<String> rowKeys, Lsn leastSeen) {
         String query = "Changes" + (rowKeys.isEmpty() ? "" : " | where RowKey in " + Records.list(rowKeys.stream()))
+                + " | join kind=leftanti (Changes | where CommitLsn == " + Kusto.string(leastSeen.hex())
+                + " | summarize Ordinal = min(Ordinal) by RowKey, CommitLsn) on RowKey, CommitLsn, Ordinal"
                 + " | project ChangeId, Subject = \"row\", RowKey, Ordinal, ShipmentId, Image = "
                 + RuleQuery.followable("After")
                 + ", Incomplete = tostring(IncompleteColumns)\n";

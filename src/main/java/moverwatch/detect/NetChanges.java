@@ -24,7 +24,12 @@ import moverwatch.workspace.Kusto;
 
 /** Has a rule judge net changes. They are written into its query, so no other rule sees them and nothing is sent or billed. */
 record NetChanges(Evaluator evaluator, RuleConfig rule, String source, TableName table, Clock clock) {
-    private static final int CHARACTERS_PER_QUERY = 50_000;
+    /** Azure states no longest query text. A query takes a second, so a long one is tried first. */
+    private static final int LONGEST_QUERY = 800_000;
+
+    /** A query of this length is not taken to have failed for its length. */
+    private static final int SHORT_QUERY = 50_000;
+
     private static final ObjectMapper JSON = new ObjectMapper()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .configure(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES, false);
@@ -46,22 +51,30 @@ record NetChanges(Evaluator evaluator, RuleConfig rule, String source, TableName
     /** Each one's matches, by its id. One that changes nothing is not asked about. */
     Map<String, List<Match>> judge(List<Net> nets) {
         List<Match> matches = new ArrayList<>();
-        var rows = new StringJoiner(", ");
-        for (Net net : nets) {
-            row(net).ifPresent(rows::add);
-            if (rows.length() >= CHARACTERS_PER_QUERY) {
-                matches.addAll(ask(rows));
-                rows = new StringJoiner(", ");
+        int characters = LONGEST_QUERY;
+        int done = 0;
+        while (done < nets.size()) {
+            var rows = new StringJoiner(", ");
+            int next = done;
+            while (next < nets.size() && rows.length() < characters) {
+                row(nets.get(next++)).ifPresent(rows::add);
             }
-        }
-        if (rows.length() > 0) {
-            matches.addAll(ask(rows));
+            clock.keepAlive();
+            try {
+                matches.addAll(rows.length() == 0 ? List.of() : ask(rows));
+                done = next;
+            } catch (Problem e) {
+                // Nor does it state how it refuses one that is too long.
+                if (Math.min(characters, rows.length()) <= SHORT_QUERY) {
+                    throw e;
+                }
+                characters = Math.max(SHORT_QUERY, Math.min(characters, rows.length()) / 4);
+            }
         }
         return matches.stream().collect(Collectors.groupingBy(Match::changeId));
     }
 
     private List<Match> ask(StringJoiner rows) {
-        clock.keepAlive();
         return evaluator.evaluate(
                 rule,
                 table,

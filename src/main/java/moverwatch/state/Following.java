@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
+import org.jdbi.v3.core.statement.PreparedBatch;
 import org.jspecify.annotations.Nullable;
 
 /** The events that follow their rows, and how far each rule's have got in each table. */
@@ -20,9 +23,14 @@ public record Following(Database database) {
     /** SQL Server takes 2,100 parameters a statement. */
     private static final int NAMED_AT_ONCE = 1000;
 
+    private static final int STATEMENTS_AT_ONCE = 250;
+
     /** An event that another rule has come to share is not this rule's to set aside. */
     private static final String UNSHARED =
             " AND EventId NOT IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches)";
+
+    private static final String FOLLOWING =
+            "State IN ('held', 'scheduled', 'discarded', 'undone') AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?";
 
     /** A rule's events in a table, which have yet to take in changes that the rule has judged. */
     public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, long revision) {}
@@ -78,14 +86,23 @@ public record Following(Database database) {
     /** Where the first so many of them began. */
     public List<Origin> origins(Cursor cursor, int count) {
         return database.with(handle -> handle.select(
-                        "SELECT TOP " + count
-                                + " Origin FROM dbo.ChangeStreaming_Events WHERE State IN ('held', 'scheduled', 'discarded', 'undone')"
-                                + " AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?",
+                        "SELECT TOP " + count + " Origin FROM dbo.ChangeStreaming_Events WHERE " + FOLLOWING,
                         cursor.ruleName(),
                         cursor.tableId())
                 .mapTo(String.class)
                 .map(Origin::parse)
                 .list());
+    }
+
+    /** The commit up to which the event that is furthest behind has seen its row. */
+    public Lsn leastSeen(Cursor cursor) {
+        return database.with(handle -> handle.select(
+                        "SELECT MIN(SeenLsn) FROM dbo.ChangeStreaming_Events WHERE " + FOLLOWING,
+                        cursor.ruleName(),
+                        cursor.tableId())
+                .mapTo(Lsn.class)
+                .findOne()
+                .orElse(Lsn.ZERO));
     }
 
     /** The rule's events of these rows that follow, or whose change comes after the cursor. */
@@ -116,15 +133,19 @@ public record Following(Database database) {
                 "the events of rule " + rule.name(),
                 () -> database.useTransaction(handle -> {
                     Map<List<EventState>, List<Long>> ends = new LinkedHashMap<>();
+                    List<Become> becomes = new ArrayList<>();
+                    List<Rest> rests = new ArrayList<>();
                     for (Edit edit : edits) {
                         switch (edit) {
                             case End(RowEvent event, EventState state) ->
                                 ends.computeIfAbsent(List.of(event.state(), state), _ -> new ArrayList<>())
                                         .add(event.eventId());
-                            case Rest rest -> rest(handle, rest, now);
-                            case Become become -> become(handle, rule, become);
+                            case Rest rest -> rests.add(rest);
+                            case Become become -> becomes.add(become);
                         }
                     }
+                    become(handle, rule, becomes);
+                    rest(handle, rests, now);
                     ends.forEach((states, ids) -> ids.stream()
                             .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
                             .forEach(some -> end(handle, some, states.getFirst(), states.getLast(), now)));
@@ -147,41 +168,62 @@ public record Following(Database database) {
         Conflicts.requireOne(ended == ids.size() ? 1 : 0, "an event");
     }
 
-    private static void rest(Handle transaction, Rest edit, Instant now) {
-        Conflicts.requireOne(
-                transaction
-                        .createUpdate(
-                                "UPDATE dbo.ChangeStreaming_Events SET SeenLsn = :seenLsn, SeenOrdinal = :seenOrdinal"
-                                        + (edit.state() == edit.event().state()
-                                                ? ""
-                                                : ", State = :state.toString, StateSince = :now")
-                                        + " WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL"
-                                        + (edit.state() == edit.event().state() ? "" : UNSHARED))
-                        .bindMethods(edit)
-                        .bind("now", now)
-                        .execute(),
-                "event " + edit.event().eventId());
+    private static void rest(Handle transaction, List<Rest> edits, Instant now) {
+        String seen = "UPDATE dbo.ChangeStreaming_Events SET SeenLsn = :seenLsn, SeenOrdinal = :seenOrdinal";
+        String where = " WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL";
+        edits.stream()
+                .collect(Collectors.partitioningBy(
+                        edit -> edit.state() == edit.event().state()))
+                .forEach((stays, some) -> each(
+                        transaction,
+                        stays ? seen + where : seen + ", State = :state.toString, StateSince = :now" + where + UNSHARED,
+                        some,
+                        (batch, edit) -> batch.bindMethods(edit).bind("now", now)));
     }
 
-    private static void become(Handle transaction, RuleConfig rule, Become edit) {
-        Match net = edit.net();
-        Conflicts.requireOne(
-                transaction
-                        .createUpdate("""
-                        UPDATE dbo.ChangeStreaming_Events
-                        SET GroupId = :group, OldValue = :net.oldValue, NewValue = :net.newValue, EventJson = :net.json, Origin = :json,
-                            SeenLsn = :net.commitLsn, SeenOrdinal = :ordinal, RetryAt = :dueAt
-                        WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL
-                            AND SeenLsn = :event.seenLsn AND SeenOrdinal = :event.seenOrdinal""")
-                        .bindMethods(edit)
-                        .bind("group", MatchWriter.group(rule.eventType(), net.oldValue(), net.newValue()))
+    private static void become(Handle transaction, RuleConfig rule, List<Become> edits) {
+        each(
+                transaction,
+                """
+                UPDATE dbo.ChangeStreaming_Events
+                SET GroupId = :group, OldValue = :net.oldValue, NewValue = :net.newValue, EventJson = :net.json, Origin = :json,
+                    SeenLsn = :net.commitLsn, SeenOrdinal = :ordinal, RetryAt = :dueAt
+                WHERE EventId = :event.eventId AND State = :event.state.toString AND Origin IS NOT NULL
+                    AND SeenLsn = :event.seenLsn AND SeenOrdinal = :event.seenOrdinal""",
+                edits,
+                (batch, edit) -> batch.bindMethods(edit)
+                        .bind(
+                                "group",
+                                MatchWriter.group(
+                                        rule.eventType(),
+                                        edit.net().oldValue(),
+                                        edit.net().newValue()))
                         .bind("json", edit.origin().json())
                         .bind(
                                 "dueAt",
-                                net.dueAt(
-                                        rule, Instant.ofEpochMilli(edit.origin().commitMillis())))
-                        .execute(),
-                "event " + edit.event().eventId());
+                                edit.net()
+                                        .dueAt(
+                                                rule,
+                                                Instant.ofEpochMilli(
+                                                        edit.origin().commitMillis()))));
+    }
+
+    /** A statement for each edit, many to a round trip. */
+    private static <E extends Edit> void each(
+            Handle transaction, String update, List<E> edits, BiConsumer<PreparedBatch, E> bind) {
+        edits.stream().gather(Gatherers.windowFixed(STATEMENTS_AT_ONCE)).forEach(some -> {
+            try (PreparedBatch batch = transaction.prepareBatch(update)) {
+                for (E edit : some) {
+                    bind.accept(batch, edit);
+                    batch.add();
+                }
+                int[] updated = batch.execute();
+                for (int i = 0; i < updated.length; i++) {
+                    Conflicts.requireOne(
+                            updated[i], "event " + some.get(i).event().eventId());
+                }
+            }
+        });
     }
 
     /** Fails if an event has begun to follow meanwhile, which the pass may have missed. */

@@ -1,5 +1,6 @@
 package moverwatch.detect;
 
+import static java.util.stream.Collectors.joining;
 import static moverwatch.state.EventState.HELD;
 import static moverwatch.state.EventState.PENDING;
 import static moverwatch.state.EventState.RAISED;
@@ -8,9 +9,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
+import moverwatch.sandbox.workspace.Reply;
 import moverwatch.state.Decision;
 import moverwatch.testing.Job;
 import moverwatch.testing.People;
@@ -60,6 +65,52 @@ class FollowingContractTest {
                         .contains("\"OldDepartment\":\"Sales\"", "\"NewDepartment\":\"Legal\"")
                         .doesNotContain("~"));
         assertThat(job.replay(true).get(2)).isZero();
+    }
+
+    @OnEveryTarget
+    void ofTheCommitThatWasHeldOnlyARowsLaterChangesAreFetchedAgain() throws Exception {
+        List<String> queries = new ArrayList<>();
+        job.answerQueries(query -> {
+            queries.add(query);
+            return Optional.empty();
+        });
+        job.sql("""
+                BEGIN TRANSACTION;
+                UPDATE dbo.Person SET Department = NULL WHERE PersonID BETWEEN 11 AND 14;
+                UPDATE dbo.Person SET Department = N'Legal' WHERE PersonID = 12;
+                COMMIT""").run();
+
+        assertThat(people.events())
+                .containsExactly("11 held Sales>", "12 held Sales>Legal", "13 held Sales>", "14 held Sales>");
+        String fetch = queries.stream()
+                .filter(query -> query.contains("Image ="))
+                .findFirst()
+                .orElseThrow();
+        assertThat(job.workspace.query(fetch))
+                .filteredOn(row -> !row.text("_Key").isEmpty())
+                .hasSize(1);
+    }
+
+    @OnEveryTarget
+    void manyNetChangesShareAQueryAndShorterOnesIfThatIsRefused() throws Exception {
+        job.sql(IntStream.range(100, 400)
+                .mapToObj(id -> "(" + id + ", N'Sales')")
+                .collect(joining(", ", "INSERT INTO dbo.Person (PersonID, Department) VALUES ", "")));
+        people.move(100, 399, null).run();
+        List<Boolean> refused = new ArrayList<>();
+        job.answerQueries(query -> {
+            boolean tooLong = query.length() > 60_000;
+            if (query.contains("datatable")) {
+                refused.add(tooLong);
+            }
+            return tooLong ? Optional.of(Reply.empty(413)) : Optional.empty();
+        });
+        people.move(100, 399, "Legal").run();
+
+        assertThat(refused).containsExactly(true, false, false);
+        assertThat(target.query(
+                        "SELECT EventId FROM dbo.ChangeStreaming_Events WHERE State = 'held' AND NewValue = 'Legal'"))
+                .hasSize(300);
     }
 
     @OnEveryTarget
