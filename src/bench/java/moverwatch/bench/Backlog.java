@@ -38,7 +38,7 @@ final class Backlog {
             "Allowance decimal(12,2)",
             "Modified datetime2(3)");
     private static final int DEPARTMENT = 5;
-    private static final List<String> DEPARTMENTS =
+    static final List<String> DEPARTMENTS =
             List.of("Sales", "Legal", "Finance", "Engineering", "Support", "Marketing", "Operations", "Research");
     private static final List<String> TITLES =
             List.of("Analyst", "Senior Engineer", "Account Manager", "Counsel", "Team Lead");
@@ -165,11 +165,11 @@ final class Backlog {
         site.execute("DROP TABLE dbo.Staging");
     }
 
-    private Stream<String> names() {
+    Stream<String> names() {
         return columns.stream().map(column -> column.substring(0, column.indexOf(' ')));
     }
 
-    private String changeTable() throws SQLException {
+    String changeTable() throws SQLException {
         return "cdc."
                 + site.one(
                         "SELECT capture_instance FROM cdc.change_tables WHERE source_object_id = OBJECT_ID('" + TABLE

@@ -11,7 +11,15 @@ import picocli.CommandLine.Command;
         name = "bench/run",
         mixinStandardHelpOptions = true,
         scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {Shipping.class, Comparing.class, Delivering.class, Latency.class, Idle.class, Commands.class})
+        subcommands = {
+            Shipping.class,
+            Comparing.class,
+            Delivering.class,
+            BadFeed.class,
+            Latency.class,
+            Idle.class,
+            Commands.class
+        })
 public final class Bench {
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Bench()).execute(arguments));

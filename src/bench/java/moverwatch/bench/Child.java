@@ -30,10 +30,15 @@ final class Child implements AutoCloseable {
     private final List<String> passed = new ArrayList<>();
 
     Child(List<String> javaArguments, Map<String, String> environment) throws IOException {
+        this(javaArguments, environment, ProcessBuilder.Redirect.DISCARD);
+    }
+
+    Child(List<String> javaArguments, Map<String, String> environment, ProcessBuilder.Redirect output)
+            throws IOException {
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(javaArguments);
-        var builder = new ProcessBuilder(command).redirectOutput(ProcessBuilder.Redirect.DISCARD);
+        var builder = new ProcessBuilder(command).redirectOutput(output);
         builder.environment().putAll(environment);
         process = builder.start();
         Threads.start("log", () -> {
