@@ -4,12 +4,14 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
 import moverwatch.state.EventReports;
 import moverwatch.state.EventState;
+import moverwatch.state.Origin;
 import moverwatch.state.Positions;
 import moverwatch.state.StageResults;
 import moverwatch.state.Task;
@@ -23,7 +25,7 @@ record Verdicts(
         List<TrackedTable> tracked,
         Positions positions,
         Map<Task, StageResults.Entry> results,
-        List<EventReports.Event> events) {
+        List<EventReports.Event> events, List<EventReports.Span> spans) {
 
     Map<String, String> on(Row record) {
         List<EventReports.Event> own = events.stream()
@@ -32,6 +34,10 @@ record Verdicts(
         Map<String, String> verdicts = new LinkedHashMap<>();
         own.forEach(event -> verdicts.put(event.rule(), "matched, event " + event.id() + " " + event.state()));
         Lsn lsn = Lsn.parse(record.text("CommitLsn")).orElseThrow();
+        String row = Origin.digest(Change.tableId(record.text("ChangeId")), record.text("RowKey"));
+        spans.stream()
+                .filter(span -> span.rowDigest().equals(row) && lsn.isAfter(span.commitLsn()) && !lsn.isAfter(span.seenLsn()))
+                .forEach(span -> verdicts.putIfAbsent(span.ruleName(), "part of the net change of event " + span.eventId()));
         TableName table = TableName.parse(record.text("SourceTable")).orElseThrow();
         for (RuleConfig rule : config.readersOf(table)) {
             Optional<Positions.Position> position =

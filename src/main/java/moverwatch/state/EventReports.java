@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import moverwatch.change.Lsn;
 import moverwatch.db.Database;
 import org.jdbi.v3.core.mapper.reflect.ColumnName;
 import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
@@ -44,6 +45,9 @@ public final class EventReports {
             @Nullable String failure,
             @Nullable String decidedBy,
             @Nullable String reason) {}
+
+    /** An event that has taken in its row's changes after one commit, up to another. */
+    public record Span(long eventId, String ruleName, String rowDigest, Lsn commitLsn, Lsn seenLsn) {}
 
     /** How many events of a type are in a state. */
     public record Count(String eventType, EventState state, long events) {}
@@ -121,6 +125,11 @@ public final class EventReports {
                     NewValue, CASE WHEN State = 'scheduled' AND DecisionId IS NULL THEN RetryAt END AS DueAt, Failure, DecidedBy, Reason
                 FROM dbo.ChangeStreaming_Events e LEFT JOIN (SELECT DecisionId AS Id, DecidedBy, Reason FROM dbo.ChangeStreaming_Decisions) d ON d.Id = e.DecisionId
                 WHERE %s ORDER BY EventId DESC""".formatted(limit, filter.condition()));
+    }
+
+    public List<Span> spans(EventFilter filter) {
+        return select(Span.class, filter, "SELECT EventId, RuleName, RowDigest, CommitLsn, SeenLsn FROM dbo.ChangeStreaming_Events"
+                + " WHERE RowDigest IS NOT NULL AND SeenLsn > CommitLsn AND " + filter.condition() + " ORDER BY EventId");
     }
 
     private <T> List<T> select(Class<T> type, EventFilter filter, String query) {

@@ -97,6 +97,18 @@ class CheckTest {
     }
 
     @Test
+    void aLookupIsTriedAndItsTablesAreGranted(@TempDir Path dir) throws IOException {
+        Path lookup = Files.writeString(dir.resolve("who.sql"), "SELECT Login FROM hr.Staff WHERE PersonID = :subject");
+        terminal.configure(Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"lookup\": \"" + lookup + "\"}]");
+
+        assertThat(failures(1)).containsOnlyKeys("lookup, department-change");
+        assertThat(terminal.run("setup-sql")).contains("GRANT SELECT ON hr.Staff");
+
+        Files.writeString(lookup, "SELECT Login FROM dbo.Person WHERE PersonID = :subject");
+        assertThat(terminal.run("check")).contains("who.sql runs, and gives a row");
+    }
+
+    @Test
     void aRuleThatCanNeverFireFailsHereAndInAPreview(@TempDir Path dir) throws IOException {
         Path rule = Files.writeString(
                 dir.resolve("bad.kql"), "Changes\n| where Operation == 'Update' | project ChangeId, Subject = RowKey");

@@ -161,6 +161,19 @@ class ConfigFileTest {
     }
 
     @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            SELECT 1 WHERE :eventJson = ''           | :eventJson is not a parameter
+            SELECT :subject~DELETE FROM dbo.Person   | line 2: a lookup is one SELECT
+            SELECT :subject AS Id INTO dbo.Copy      | cannot have INTO
+            EXEC hr.Who :subject                     | a lookup is one SELECT
+            """)
+    void aLookupThatIsNotOneSelectIsRefused(String statement, String message) throws IOException {
+        write("who.sql", statement.replace('~', '\n'));
+
+        assertThat(failure("{" + PERSON + ", 'rules': [{'name': 'department-change', 'lookup': 'who.sql'}]}")).contains("who.sql", message);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"config.json", "inbox.sql", "rules/department-change.kql"})
     void aFileInAnotherEncodingOrOverTheLimitIsRefused(String name) throws IOException {
         load("{" + PERSON + "}");

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,6 +22,8 @@ import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
+import moverwatch.contract.SandboxTarget;
+import moverwatch.contract.Target;
 import moverwatch.detect.Evaluator;
 import moverwatch.detect.Window;
 import moverwatch.record.Arrivals;
@@ -30,6 +33,7 @@ import moverwatch.sandbox.workspace.FakeWorkspace;
 import moverwatch.sandbox.workspace.Faults;
 import moverwatch.state.Shipment;
 import moverwatch.state.Shipments;
+import moverwatch.testing.Job;
 import moverwatch.testing.QueryTap;
 import moverwatch.testing.RuleFiles;
 import moverwatch.testing.TestClock;
@@ -69,8 +73,8 @@ class DaemonQueriesTest {
     private final Evaluator evaluator = new Evaluator(workspace, clock);
 
     @Test
-    void theSandboxTakesTheValidQueriesAndRejectsTheWrongOnes(@TempDir Path dir) throws IOException {
-        Map<String, String> valid = new TreeMap<>();
+    void theSandboxTakesTheValidQueriesAndRejectsTheWrongOnes(@TempDir Path dir) throws IOException, SQLException {
+ Map<String, String> valid = new TreeMap<>(following(dir.resolve("job")));
         Map<String, String> rules = new TreeMap<>(SHAPES);
         for (Path file : Stream.concat(RuleFiles.shipped().stream(), RuleFiles.in(RuleFiles.extractGuide(dir)).stream())
                 .toList()) {
@@ -118,6 +122,21 @@ class DaemonQueriesTest {
                 .writeValue(
                         new File("target/daemon-queries.json"),
                         Map.of("table", RecordColumn.TABLE, "schema", schema, "valid", valid, "invalid", invalid));
+    }
+
+    /** The queries by which a scheduled event takes in a later change. */
+    private static Map<String, String> following(Path dir) throws IOException, SQLException {
+        Map<String, String> queries = new TreeMap<>();
+        try (Target target = new SandboxTarget()) {
+            var job = new Job(target, dir).configure(Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"settle\": \"1h\"}]").start();
+            job.answerQueries(query -> {
+                Stream.of("datatable", "Image =").filter(query::contains).forEach(word -> queries.put("following, with " + word, query));
+                return Optional.empty();
+            });
+            job.move(1, "Oops").move(1, HOSTILE).run();
+        }
+        assertThat(queries).hasSize(2);
+        return queries;
     }
 
     private void check(String rule, Duration lookback) {
