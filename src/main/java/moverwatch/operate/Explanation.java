@@ -47,7 +47,13 @@ public record Explanation(
         List<EventReports.Event> events = wiring.reports().events(EventFilter.ofSubject(subject.strip()), MOST_ROWS);
         List<TrackedTable> tracked = wiring.tables().all();
         Map<Task, StageResults.Entry> results = wiring.results().all();
-        var verdicts = new Verdicts(config, tracked, wiring.progress().positions(), results, events, wiring.reports().spans(EventFilter.ofSubject(subject.strip())));
+        var verdicts = new Verdicts(
+                config,
+                tracked,
+                wiring.progress().positions(),
+                results,
+                events,
+                wiring.reports().spans(EventFilter.ofSubject(subject.strip())));
         Map<TableName, String> waitsOn = new HashMap<>();
         config.tables()
                 .forEach(table -> Optional.ofNullable(results.get(Task.of(Stage.CAPTURE, table.name())))

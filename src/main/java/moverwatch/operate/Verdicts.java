@@ -25,7 +25,8 @@ record Verdicts(
         List<TrackedTable> tracked,
         Positions positions,
         Map<Task, StageResults.Entry> results,
-        List<EventReports.Event> events, List<EventReports.Span> spans) {
+        List<EventReports.Event> events,
+        List<EventReports.Span> spans) {
 
     Map<String, String> on(Row record) {
         List<EventReports.Event> own = events.stream()
@@ -36,8 +37,10 @@ record Verdicts(
         Lsn lsn = Lsn.parse(record.text("CommitLsn")).orElseThrow();
         String row = Origin.digest(Change.tableId(record.text("ChangeId")), record.text("RowKey"));
         spans.stream()
-                .filter(span -> span.rowDigest().equals(row) && lsn.isAfter(span.commitLsn()) && !lsn.isAfter(span.seenLsn()))
-                .forEach(span -> verdicts.putIfAbsent(span.ruleName(), "part of the net change of event " + span.eventId()));
+                .filter(span ->
+                        span.rowDigest().equals(row) && lsn.isAfter(span.commitLsn()) && !lsn.isAfter(span.seenLsn()))
+                .forEach(span ->
+                        verdicts.putIfAbsent(span.ruleName(), "part of the net change of event " + span.eventId()));
         TableName table = TableName.parse(record.text("SourceTable")).orElseThrow();
         for (RuleConfig rule : config.readersOf(table)) {
             Optional<Positions.Position> position =

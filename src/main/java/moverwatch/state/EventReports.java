@@ -128,8 +128,12 @@ public final class EventReports {
     }
 
     public List<Span> spans(EventFilter filter) {
-        return select(Span.class, filter, "SELECT EventId, RuleName, RowDigest, CommitLsn, SeenLsn FROM dbo.ChangeStreaming_Events"
-                + " WHERE RowDigest IS NOT NULL AND SeenLsn > CommitLsn AND " + filter.condition() + " ORDER BY EventId");
+        return select(
+                Span.class,
+                filter,
+                "SELECT EventId, RuleName, RowDigest, CommitLsn, SeenLsn FROM dbo.ChangeStreaming_Events"
+                        + " WHERE RowDigest IS NOT NULL AND SeenLsn > CommitLsn AND " + filter.condition()
+                        + " ORDER BY EventId");
     }
 
     private <T> List<T> select(Class<T> type, EventFilter filter, String query) {

@@ -99,10 +99,11 @@ class CheckTest {
     @Test
     void aLookupIsTriedAndItsTablesAreGranted(@TempDir Path dir) throws IOException {
         Path lookup = Files.writeString(dir.resolve("who.sql"), "SELECT Login FROM hr.Staff WHERE PersonID = :subject");
-        terminal.configure(Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"lookup\": \"" + lookup + "\"}]");
+        terminal.configure(
+                Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"lookup\": \"" + lookup + "\"}]");
 
         assertThat(failures(1)).containsOnlyKeys("lookup, department-change");
-        assertThat(terminal.run("setup-sql")).contains("GRANT SELECT ON hr.Staff");
+        assertThat(terminal.run("setup-sql")).contains("GRANT SELECT ON [hr].[Staff]");
 
         Files.writeString(lookup, "SELECT Login FROM dbo.Person WHERE PersonID = :subject");
         assertThat(terminal.run("check")).contains("who.sql runs, and gives a row");

@@ -170,7 +170,8 @@ class ConfigFileTest {
     void aLookupThatIsNotOneSelectIsRefused(String statement, String message) throws IOException {
         write("who.sql", statement.replace('~', '\n'));
 
-        assertThat(failure("{" + PERSON + ", 'rules': [{'name': 'department-change', 'lookup': 'who.sql'}]}")).contains("who.sql", message);
+        assertThat(failure("{" + PERSON + ", 'rules': [{'name': 'department-change', 'lookup': 'who.sql'}]}"))
+                .contains("who.sql", message);
     }
 
     @ParameterizedTest

@@ -15,8 +15,8 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
-import moverwatch.sandbox.workspace.Reply;
 import moverwatch.operate.Explanation;
+import moverwatch.sandbox.workspace.Reply;
 import moverwatch.state.Decision;
 import moverwatch.testing.Job;
 import moverwatch.testing.People;
@@ -59,8 +59,14 @@ class FollowingContractTest {
         assertThat(people.events(HELD, UNDONE, PENDING, RAISED))
                 .containsExactly(
                         "11 undone Sales>", "12 held Sales>Legal", "13 undone Sales>Oops", "14 held Sales>Legal");
-        assertThat(Explanation.of("12", job.config(), job.wiring()).changes().getLast().verdicts().values())
-                .singleElement().asString().startsWith("part of the net change of event ");
+        assertThat(Explanation.of("12", job.config(), job.wiring())
+                        .changes()
+                        .getLast()
+                        .verdicts()
+                        .values())
+                .singleElement()
+                .asString()
+                .startsWith("part of the net change of event ");
         assertThat(people.release(HELD)).isEqualTo(2);
         assertThat(job.run().inbox()).containsExactly(12, 14);
         assertThat(json())

@@ -74,7 +74,7 @@ class DaemonQueriesTest {
 
     @Test
     void theSandboxTakesTheValidQueriesAndRejectsTheWrongOnes(@TempDir Path dir) throws IOException, SQLException {
- Map<String, String> valid = new TreeMap<>(following(dir.resolve("job")));
+        Map<String, String> valid = new TreeMap<>(following(dir.resolve("job")));
         Map<String, String> rules = new TreeMap<>(SHAPES);
         for (Path file : Stream.concat(RuleFiles.shipped().stream(), RuleFiles.in(RuleFiles.extractGuide(dir)).stream())
                 .toList()) {
@@ -128,9 +128,13 @@ class DaemonQueriesTest {
     private static Map<String, String> following(Path dir) throws IOException, SQLException {
         Map<String, String> queries = new TreeMap<>();
         try (Target target = new SandboxTarget()) {
-            var job = new Job(target, dir).configure(Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"settle\": \"1h\"}]").start();
+            var job = new Job(target, dir)
+                    .configure(Job.PERSON + ", \"rules\": [{\"name\": \"department-change\", \"settle\": \"1h\"}]")
+                    .start();
             job.answerQueries(query -> {
-                Stream.of("datatable", "Image =").filter(query::contains).forEach(word -> queries.put("following, with " + word, query));
+                Stream.of("datatable", "Image =")
+                        .filter(query::contains)
+                        .forEach(word -> queries.put("following, with " + word, query));
                 return Optional.empty();
             });
             job.move(1, "Oops").move(1, HOSTILE).run();
