@@ -56,6 +56,10 @@ public record Match(
 
     /** Inside a JSON string the escape means the same as the character. */
     public static String storable(String text) {
+        // The pattern is slow, and hardly any text needs it.
+        if (text.chars().noneMatch(c -> c == 0 || Character.isSurrogate((char) c))) {
+            return text;
+        }
         return UNSTORABLE
                 .matcher(text)
                 .replaceAll(found -> String.format(

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One row of a query's result. Asking for a column that it lacks is a programming error. */
@@ -38,7 +40,7 @@ public final class Row {
 
     /** A datetime, which must not be null. */
     public Instant time(String column) {
-        return Instant.parse(text(column));
+        return header.times().computeIfAbsent(text(column), Instant::parse);
     }
 
     /** The value in the JSON type that fits its column. Decimals and reals that are not finite are strings. */
@@ -73,7 +75,12 @@ public final class Row {
         }
     }
 
-    record Header(List<String> names, List<String> types) {
+    /** {@code times} are those that have been parsed, as the rows of a bulk change share few. */
+    record Header(List<String> names, List<String> types, Map<String, Instant> times) {
+        Header(List<String> names, List<String> types) {
+            this(names, types, new ConcurrentHashMap<>());
+        }
+
         int indexOf(String column) {
             int index = names.indexOf(column);
             if (index < 0) {
