@@ -112,7 +112,9 @@ record Chain(
         }
         boolean undecided = own.state() == EventState.PENDING
                 || (own.follows() && (own.state() != EventState.DISCARDED || head.state() == EventState.DISCARDED));
+        // One that has taken in later changes stands for them too, and they would be lost with it.
         return undecided
+                && change.isLastSeenBy(own)
                 && own.plain()
                 && !own.shared()
                 && !(isSetAside()

@@ -69,6 +69,10 @@ record LaterChange(
         }
     }
 
+    boolean isLastSeenBy(Following.RowEvent event) {
+        return commitLsn.equals(event.seenLsn()) && ordinal == event.seenOrdinal();
+    }
+
     boolean isAfter(Following.RowEvent event) {
         return commitLsn.isAfter(event.seenLsn())
                 || (commitLsn.equals(event.seenLsn()) && ordinal > event.seenOrdinal());

@@ -234,6 +234,19 @@ class FollowingContractTest {
     }
 
     @OnEveryTarget
+    void anEventThatIsHeldLateLosesNothingThatALaterOneHasTakenIn() throws Exception {
+        people.move(11, 13, null)
+                .sql("DELETE FROM dbo.Person WHERE PersonID = 11")
+                .sql("INSERT INTO dbo.Person (PersonID, Department) VALUES (11, N'Legal')")
+                .move(11, "HR")
+                .move(11, "IT")
+                .run();
+
+        assertThat(people.events(HELD))
+                .containsExactly("11 held Legal>IT", "11 held Sales>Legal", "12 held Sales>", "13 held Sales>");
+    }
+
+    @OnEveryTarget
     void aRowThatIsDeletedAndInsertedAgainKeepsItsMove() throws Exception {
         people.move(11, 13, null).run();
         job.sql("DELETE FROM dbo.Person WHERE PersonID IN (11, 12, 13)").run();
