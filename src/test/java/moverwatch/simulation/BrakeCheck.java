@@ -1,6 +1,7 @@
 package moverwatch.simulation;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,8 +26,12 @@ final class BrakeCheck {
     /** Call this before each release of all that is held, and at the end. */
     void check(int limit) {
         Map<Bulk, Integer> sizes = new LinkedHashMap<>();
-        for (Oracle.Claim claim : world.oracle().owed()) {
-            if (claim.mover().hasUsableSubject()) {
+        Oracle oracle = world.oracle();
+        // A net move is another transaction's event, though it carries this one's time.
+        List<Mover> apart = new ArrayList<>(world.waits.discarded());
+        oracle.claims().stream().filter(Oracle.Claim::net).forEach(claim -> apart.add(claim.mover()));
+        for (Oracle.Claim claim : oracle.owed()) {
+            if (claim.mover().hasUsableSubject() && !apart.contains(claim.mover())) {
                 claim.owedBy()
                         .forEach(rule -> sizes.merge(
                                 new Bulk(
@@ -45,11 +50,11 @@ final class BrakeCheck {
         List<Outlets.Found> inbox = sizes.isEmpty() ? List.of() : world.outlets.inbox();
         sizes.keySet()
                 .forEach(bulk -> inbox.stream()
-                        .filter(row -> isPartOf(bulk, row))
+                        .filter(row -> isPartOf(bulk, row) && !apart.contains(row.mover()))
                         .findFirst()
                         .ifPresent(row -> world.complain(Breach.RAISED_IN_PART, bulk + " " + row)));
         world.outlets
-                .held()
+                .waiting()
                 .forEach(event -> released.add(
                         new Released(event.mover().outlet(), event.mover().committed())));
     }

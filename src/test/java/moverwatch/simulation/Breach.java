@@ -19,6 +19,8 @@ enum Breach {
     STILL_NAMED,
     /** The brake let part of a transaction through. */
     RAISED_IN_PART,
+    /** A lookup left out someone whom it finds, or let through someone whom it does not. */
+    WRONG_LOOKUP,
     /** A process slept far longer than anything asks of it. */
     OVERSLEPT,
     /** A replica did not get the lease from one that had long been silent. */

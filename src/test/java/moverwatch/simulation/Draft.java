@@ -32,6 +32,7 @@ final class Draft {
     /** Those of the mishaps with the site's files and the initiator that last. */
     final Set<Mishap> slips = EnumSet.noneOf(Mishap.class);
 
+    private final Map<SiteRule, Duration> settle = new EnumMap<>(SiteRule.class);
     private final Duration resendAfter;
     private final Sabotage sabotage;
     private final Duration interval;
@@ -39,6 +40,7 @@ final class Draft {
     private final Duration unusedLookback;
     private final Duration reconcileEvery;
     private final boolean movesReadsAll;
+    private final boolean looksUp;
     private final int brake;
     private int moreColumns;
 
@@ -50,6 +52,13 @@ final class Draft {
         movesReadsAll = plot != Plot.LATE_RULE && dice.chance(0.3);
         reconcileEvery = plot == Plot.SLOW_CAPTURE || dice.chance(0.2) ? Duration.ofSeconds(3) : Duration.ofDays(1);
         brake = plot.brake(dice);
+        if (plot.isFullMix() && dice.chance(plot == Plot.BAD_FEED ? 0.4 : 0.15)) {
+            dice.met(Mishap.SETTLING);
+            Stream.of(SiteRule.values())
+                    .filter(rule -> rule != SiteRule.SHADOW && dice.chance(0.8))
+                    .forEach(rule -> settle.put(rule, Duration.ofSeconds(dice.pick(List.of(2, 8, 300)))));
+        }
+        looksUp = plot.isFullMix() && dice.chance(0.3);
         rules.addAll(plot.rules());
         resendAfter = plot == Plot.BROKEN_UPLOADS ? Bill.RESEND_AFTER : Duration.ofSeconds(2);
         if (plot == Plot.WRONG_TYPES) {
@@ -124,6 +133,8 @@ final class Draft {
                         .toList(),
                 mistyped.contains(rule) ? WRONG_TYPE : rule.eventType,
                 rule == SiteRule.RESTLESS ? lookback : rule == SiteRule.MOVES ? unusedLookback : Duration.ZERO,
-                rule == SiteRule.SHADOW);
+                rule == SiteRule.SHADOW,
+                settle.getOrDefault(rule, Duration.ZERO),
+                looksUp && rule == SiteRule.LEAVERS ? StaffLookup.CONFIG : null);
     }
 }

@@ -1,7 +1,9 @@
 package moverwatch.simulation;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,6 +29,8 @@ final class Duties {
     private final Set<SiteRule> disturbed = EnumSet.noneOf(SiteRule.class);
     private final Set<String> typesThatLostAName = new HashSet<>();
     private final Set<SiteTable> replayed = EnumSet.noneOf(SiteTable.class);
+    private final Map<SiteRule, RuleConfig> configs = new EnumMap<>(SiteRule.class);
+    private final Set<SiteRule> renamed = EnumSet.noneOf(SiteRule.class);
     private Edition last;
 
     /** @param shipped a commit up to which a table has surely been shipped */
@@ -51,6 +55,12 @@ final class Duties {
                 disturbed.add(rule);
             }
         }
+        next.rules().forEach((rule, config) -> {
+            RuleConfig before = configs.put(rule, config);
+            if (before != null && !before.name().equals(config.name())) {
+                renamed.add(rule);
+            }
+        });
         last = next;
     }
 
@@ -84,6 +94,32 @@ final class Duties {
                                         && typesThatLostAName.contains(rule.eventType)))
                         .anyMatch(other -> write.committed()
                                 .isAfter(barred.getOrDefault(new Duty(other, write.table()), Instant.MAX)));
+    }
+
+    /** Whether its events may take in later changes. */
+    boolean follows(SiteRule rule) {
+        return configs.containsKey(rule)
+                && rule != SiteRule.SHADOW
+                && configs.get(rule).lookback().isZero();
+    }
+
+    /** Events of a former name do not follow, and one that a replay holds stops any before it. */
+    boolean keepsFollowing(SiteRule rule, SiteTable table) {
+        return !renamed.contains(rule) && !replayed.contains(table);
+    }
+
+    /** Whether the config has listed it under one name ever since it came. */
+    boolean keptItsName(SiteRule rule) {
+        return !typesThatLostAName.contains(rule.eventType);
+    }
+
+    /** Otherwise its events may have fallen due while it was away. */
+    boolean isAlwaysRead(SiteRule rule, SiteTable table) {
+        return !hasLeft(new Duty(rule, table));
+    }
+
+    Duration settle(SiteRule rule) {
+        return configs.containsKey(rule) ? configs.get(rule).settle() : Duration.ZERO;
     }
 
     boolean hasLeft(Duty duty) {

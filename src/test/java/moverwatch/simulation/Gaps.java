@@ -6,7 +6,6 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import moverwatch.change.Lsn;
 import moverwatch.state.TrackedTable;
@@ -119,24 +118,8 @@ final class Gaps {
                 .collect(Collectors.groupingBy(Write::row, LinkedHashMap::new, Collectors.toList()))
                 .values()
                 .stream()
-                .flatMap(ofRow -> net(ofRow.getFirst(), ofRow.getLast(), gap).stream())
+                .flatMap(ofRow -> ofRow.getFirst().through(ofRow.getLast()).stream())
+                .map(net -> net.inGap(gaps.indexOf(gap) + 1, gap.end()))
                 .toList();
-    }
-
-    private Optional<Write> net(Write first, Write last, Gap gap) {
-        boolean came = first.kind() == Write.Kind.INSERT;
-        boolean went = last.kind() == Write.Kind.DELETE;
-        Write.Kind kind = came ? Write.Kind.INSERT : went ? Write.Kind.DELETE : Write.Kind.UPDATE;
-        return came && went
-                ? Optional.empty()
-                : Optional.of(new Write(
-                        first.table(),
-                        first.row(),
-                        first.subject(),
-                        first.from(),
-                        last.to(),
-                        kind,
-                        gap.end(),
-                        gaps.indexOf(gap) + 1));
     }
 }

@@ -24,6 +24,7 @@ final class Link {
     private boolean inTransaction;
     private boolean lost;
     private boolean savesTable;
+    private boolean holds;
 
     /** Of the inbox row that was bound last. */
     private String subject = "";
@@ -87,6 +88,10 @@ final class Link {
                     savesTable = false;
                     world.gaps.watch(node.edition());
                 }
+                if (holds) {
+                    holds = false;
+                    world.waits.noteHeld(world.outlets.held());
+                }
                 loseIf(Mishap.LOST_AFTER_COMMIT, COMMIT_RATE);
                 return null;
             }
@@ -126,6 +131,7 @@ final class Link {
         requireOpen();
         node.step(sql, 1);
         savesTable |= sql.contains("UPDATE dbo.ChangeStreaming_Tables");
+        holds |= sql.contains("SET State = 'held'");
         if (!inTransaction) {
             world.sabotage.meddling(sql).forEach(world.sql::execute);
         }

@@ -19,12 +19,10 @@ import moverwatch.operate.Replay;
 import moverwatch.run.Wiring;
 import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
-import moverwatch.state.EventState;
 import moverwatch.state.Installation;
 import moverwatch.state.Positions;
 import moverwatch.state.Shipment;
 import moverwatch.state.TrackedTable;
-import moverwatch.state.Verdict;
 
 /** The people around the daemon: they read its status, decide on events, replay, and run CDC's cleanup. */
 final class Operator {
@@ -86,7 +84,7 @@ final class Operator {
         if (dice.chance(0.4)) {
             store.installation().setPaused(dice.strikes(Mishap.PAUSE, 0.25), decision());
         }
-        if (dice.chance(0.4)) {
+        if (dice.chance(world.plot == Plot.BAD_FEED ? 0.15 : 0.4)) {
             release();
             discard();
         }
@@ -132,23 +130,49 @@ final class Operator {
         // No table here is large enough to lift a percentage above its least.
         BrakeConfig limits = world.editor.edition().config().brake();
         brake.check(limits.maxPercentPerHour() == null ? limits.maxEventsPerHour() : BrakeConfig.LEAST_BY_PERCENT);
-        EventFilter waiting = inState(EventState.HELD, EventState.SCHEDULED);
-        if (dice.strikes(Mishap.DISCARD_TAKEN_BACK, 0.2)) {
-            store.decisions().discard(waiting, decision());
-        }
+        // Those that are settling are mostly left to it.
+        boolean takenBack = dice.strikes(Mishap.DISCARD_TAKEN_BACK, 0.2);
+        List<Outlets.Waiting> events = takenBack ? world.outlets.waiting() : world.outlets.held();
         Integer perHour = dice.strikes(Mishap.PACED_RELEASE, 0.3) ? 3600 : null;
-        EventFilter stopped = inState(EventState.HELD, EventState.DISCARDED);
-        if (store.reports().groups(stopped, Verdict.RELEASE, 100).events() > 0) {
-            store.decisions().release(stopped, perHour, decision());
+        if (!events.isEmpty()) {
+            if (takenBack) {
+                store.decisions().discard(only(events), decision());
+            }
+            store.decisions().release(only(events), perHour, decision());
+            world.waits.noteReleased(events);
+            dice.note("released " + events);
             dice.met(Mishap.RELEASE);
         }
-        if (dice.isCalm()) {
-            store.decisions().release(inState(EventState.SCHEDULED), null, decision());
+        List<Outlets.Waiting> paced = dice.isCalm()
+                ? world.outlets.waiting().stream()
+                        .filter(Outlets.Waiting::released)
+                        .toList()
+                : List.of();
+        if (!paced.isEmpty()) {
+            store.decisions().release(only(paced), null, decision());
         }
     }
 
-    private static EventFilter inState(EventState... states) {
-        return new EventFilter(List.of(states), List.of(), List.of(), List.of(), List.of());
+    /** For good: what looks like a bad feed, or else all that waits. */
+    void discardFeed() {
+        boolean all = dice.chance(0.3);
+        List<Outlets.Waiting> events = world.outlets.waiting().stream()
+                .filter(event -> !event.released())
+                .filter(event -> all
+                        || event.mover().to().isBlank()
+                        || event.mover().to().equals(Feed.WRONG))
+                .toList();
+        if (!events.isEmpty()) {
+            store.decisions().discard(only(events), decision());
+            world.waits.noteDiscarded(events);
+            dice.note("discarded " + events);
+            dice.met(world.feed.awaitsRefill() ? Mishap.DISCARD_BEFORE_REFILL : Mishap.DISCARD_AFTER_REFILL);
+        }
+    }
+
+    private static EventFilter only(List<Outlets.Waiting> events) {
+        List<Long> ids = events.stream().map(Outlets.Waiting::id).toList();
+        return new EventFilter(List.of(), List.of(), ids, List.of(), List.of());
     }
 
     private void discard() {

@@ -3,40 +3,80 @@ package moverwatch.simulation;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** What belongs in the inbox, from the committed writes, the gaps and the config's edits alone. */
+/** What belongs in the inbox, from the committed writes, the gaps, the config's edits and what an operator saw and did. */
 record Oracle(List<Claim> claims) {
     /**
      * One event that some rule may raise, once.
      *
+     * @param write the last, if it is a {@code net} of several
      * @param owedBy the rules that must; without any, the event may also stay away
      */
-    record Claim(Write write, Mover mover, List<SiteRule> owedBy) {}
+    record Claim(Write write, Mover mover, boolean net, List<SiteRule> owedBy) {}
 
-    static Oracle of(List<Write> writes, Duties duties, Duration lookback) {
-        List<Claim> claims = new ArrayList<>();
-        for (int i = 0; i < writes.size(); i++) {
-            Write write = writes.get(i);
-            List<Write> earlier = writes.subList(0, i);
-            Map<Mover, List<SiteRule>> movers = new LinkedHashMap<>();
-            for (SiteRule rule : SiteRule.values()) {
-                if (duties.must(rule, write) || duties.may(rule, write)) {
-                    rule.match(write, () -> before(write, earlier, lookback))
-                            .ifPresent(mover -> movers.computeIfAbsent(mover, any -> new ArrayList<>())
-                                    .add(rule));
-                }
+    /** @param out what has arrived, waits or was discarded. It only chooses among the readings of {@link NetMoves} */
+    static Oracle of(List<Write> writes, Duties duties, Duration lookback, Waits waits, List<Mover> out) {
+        // Two writes of one transaction can be equal.
+        var claims = new IdentityHashMap<Write, Map<Mover, Claim>>();
+        Collection<List<Write>> rows = writes.stream()
+                .collect(Collectors.groupingBy(Write::row, LinkedHashMap::new, Collectors.toList()))
+                .values();
+        for (List<Write> row : rows) {
+            String subject = Mover.usable(row.getFirst().subject());
+            List<Mover> own = out.stream()
+                    .filter(mover -> mover.subject().equals(subject))
+                    .toList();
+            Map<SiteRule, List<NetMoves.Event>> readings = new EnumMap<>(SiteRule.class);
+            // Two rules share an event type, so the first is read again in the light of the second.
+            for (SiteRule rule : Stream.concat(Stream.of(SiteRule.values()), Stream.of(SiteRule.MOVES))
+                    .toList()) {
+                readings.remove(rule);
+                List<Mover> byRivals = readings.values().stream()
+                        .flatMap(List::stream)
+                        .map(NetMoves.Event::mover)
+                        .toList();
+                readings.put(
+                        rule,
+                        rule == SiteRule.RESTLESS || rule == SiteRule.SHADOW || subject.isEmpty()
+                                ? oneByOne(rule, row, duties, lookback)
+                                : new NetMoves(rule, row, duties, waits, byRivals).fitting(own));
             }
-            movers.forEach((mover, rules) -> claims.add(new Claim(
-                    write,
-                    mover,
-                    rules.stream().filter(rule -> duties.must(rule, write)).toList())));
+            readings.forEach((rule, events) -> events.forEach(event -> {
+                Claim claim = claims.computeIfAbsent(event.last(), _ -> new LinkedHashMap<>())
+                        .computeIfAbsent(
+                                event.mover(), mover -> new Claim(event.last(), mover, event.net(), new ArrayList<>()));
+                if (event.owed()) {
+                    claim.owedBy().add(rule);
+                }
+            }));
         }
-        return new Oracle(claims);
+        return new Oracle(writes.stream()
+                .flatMap(write -> claims.getOrDefault(write, Map.of()).values().stream())
+                .toList());
+    }
+
+    private static List<NetMoves.Event> oneByOne(SiteRule rule, List<Write> row, Duties duties, Duration lookback) {
+        List<NetMoves.Event> events = new ArrayList<>();
+        for (int i = 0; i < row.size(); i++) {
+            Write write = row.get(i);
+            List<Write> earlier = row.subList(0, i);
+            if (duties.must(rule, write) || duties.may(rule, write)) {
+                rule.match(write, () -> before(write, earlier, lookback))
+                        .ifPresent(
+                                mover -> events.add(new NetMoves.Event(write, mover, duties.must(rule, write), false)));
+            }
+        }
+        return events;
     }
 
     private static List<Write> before(Write write, List<Write> earlier, Duration lookback) {

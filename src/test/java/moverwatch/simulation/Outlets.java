@@ -5,9 +5,12 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import moverwatch.state.EventState;
 import org.jdbi.v3.core.Handle;
 
 /** Reads what came out of the daemon. */
@@ -18,6 +21,21 @@ record Outlets(Handle sql) {
     /** An event, and the name of the rule that found it. */
     record Found(Mover mover, String rule) {}
 
+    /**
+     * As {@code events list} shows it.
+     *
+     * @param explained whether it has a reason beside it, which the brake does not give
+     */
+    record Waiting(
+            long id,
+            Mover mover,
+            String rule,
+            EventState state,
+            Instant since,
+            boolean released,
+            boolean rejected,
+            boolean explained) {}
+
     /** The rows that the site's own statement has made. */
     List<Found> inbox() {
         return read("""
@@ -26,18 +44,41 @@ record Outlets(Handle sql) {
                 WHERE i.InitiatorPersonID = 0""");
     }
 
-    List<Found> held() {
-        return read("SELECT EventType, Subject, EventJson FROM dbo.ChangeStreaming_Events WHERE State = 'held'");
+    /** The events that are held or scheduled. */
+    List<Waiting> waiting() {
+        return sql.select(
+                        "SELECT * FROM dbo.ChangeStreaming_Events WHERE State IN ('held', 'scheduled') ORDER BY EventId")
+                .map((row, _) -> new Waiting(
+                        row.getLong("EventId"),
+                        found(row.getString("EventType"), row.getString("Subject"), row.getString("EventJson"))
+                                .mover(),
+                        row.getString("RuleName"),
+                        EventState.of(row.getString("State")),
+                        row.getObject("StateSince", LocalDateTime.class).toInstant(ZoneOffset.UTC),
+                        row.getObject("DecisionId") != null,
+                        row.getInt("Attempts") > 0,
+                        row.getString("Failure") != null))
+                .list();
     }
 
-    /** The inbox, what the shadow rule has recorded, and what was set aside for its subject. */
+    List<Waiting> held() {
+        return waiting().stream()
+                .filter(event -> event.state() == EventState.HELD)
+                .toList();
+    }
+
+    List<Found> skipped() {
+        return read("SELECT EventType, Subject, EventJson FROM dbo.ChangeStreaming_Events WHERE State = 'skipped'");
+    }
+
+    /** The inbox, what the shadow rule has recorded, what a lookup left out, and what was set aside for its subject. */
     List<Mover> arrived() {
         List<Found> shadows = read("SELECT '" + Mover.SHADOW
                 + "', Subject, EventJson FROM dbo.ChangeStreaming_Events WHERE State = 'shadow'");
         // Each rule that matches such a change has an event of its own.
         List<Found> setAside = read("SELECT EventType, '', MIN(EventJson) FROM dbo.ChangeStreaming_Events"
                 + " WHERE State IN ('failed', 'discarded') AND " + UNUSABLE + " GROUP BY EventType, ChangeId");
-        return Stream.of(inbox(), shadows, setAside)
+        return Stream.of(inbox(), shadows, skipped(), setAside)
                 .flatMap(List::stream)
                 .map(Found::mover)
                 .toList();

@@ -32,7 +32,9 @@ enum Plot {
     /** The replicas freeze often, and nothing else goes wrong. */
     FREEZES,
     /** The workspace swallows every upload, for long enough to set off the alarm. */
-    SWALLOWING;
+    SWALLOWING,
+    /** One bad feed after another, and a brake that holds them. */
+    BAD_FEED;
 
     /** By the seed alone, so that any hundred seeds in a row have each plot's share, whatever else is changed. */
     static Plot of(long seed, Dice dice) {
@@ -52,6 +54,19 @@ enum Plot {
             case FILE_GONE -> dice.only(seed % 2 == 0 ? Mishap.RULE_FILE_GONE : Mishap.INBOX_FILE_GONE);
             case LOCKED_ROW -> dice.only(Mishap.INBOX_ROW_LOCKED);
             case RESTORE -> dice.without(Mishap.RULE_REMOVED, Mishap.TABLE_REMOVED);
+            case BAD_FEED -> {
+                // The full mix leaves few cycles whole, and an event needs several to be held and to follow.
+                if (dice.chance(0.5)) {
+                    dice.only(
+                            Mishap.CRASH_IN_TRANSACTION,
+                            Mishap.LOST_AFTER_COMMIT,
+                            Mishap.FREEZE,
+                            Mishap.QUERY_TIMEOUT,
+                            Mishap.QUERY_MISSES_A_SHIPMENT,
+                            Mishap.INBOX_REJECTION,
+                            Mishap.PAUSE);
+                }
+            }
             case ANYTHING, PAGED, GAPS -> {}
         }
         return plot;
@@ -66,7 +81,7 @@ enum Plot {
             case PAGED -> 3;
             case FILE_GONE -> 4;
             case LATE_RULE, HOLE_IN_LOOKBACK -> 5;
-            case RESTORE -> 12;
+            case RESTORE, BAD_FEED -> 12;
             case GAPS -> 28;
         };
     }
@@ -85,6 +100,7 @@ enum Plot {
         return switch (this) {
             case PAGED -> 100;
             case LATE_RULE -> 28;
+            case BAD_FEED -> 5 + dice.below(4);
             default -> 3 + dice.below(5);
         };
     }
@@ -93,9 +109,14 @@ enum Plot {
         return switch (this) {
             case PAGED -> dice.pick(List.of(60, 60, BrakeConfig.LEAST_BY_PERCENT, 1000));
             case LATE_RULE -> 18;
+            case BAD_FEED -> 4;
             case ANYTHING, HOLE_IN_LOOKBACK, GAPS, RESTORE -> dice.chance(0.3) ? 4 : 1000;
             default -> 1000;
         };
+    }
+
+    boolean isFullMix() {
+        return this == ANYTHING || this == BAD_FEED || isAboutGaps();
     }
 
     boolean isAboutGaps() {
@@ -108,7 +129,7 @@ enum Plot {
 
     /** Later on, the brake would hold any part of it for the events before it, and a plot's fault might be over. */
     boolean opensWithBulkMove() {
-        return this != ANYTHING && this != HOLE_IN_LOOKBACK && !isAboutGaps();
+        return !isFullMix() && this != HOLE_IN_LOOKBACK;
     }
 
     /** To lose one's department is both to move and to leave. */
@@ -118,6 +139,6 @@ enum Plot {
 
     /** Whether it takes several cycles that get through, and so a long run and a workspace without faults. */
     boolean needsFairWeather() {
-        return this != ANYTHING && this != PAGED && this != LATE_RULE && !isAboutGaps();
+        return !isFullMix() && this != PAGED && this != LATE_RULE;
     }
 }

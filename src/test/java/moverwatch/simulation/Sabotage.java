@@ -250,6 +250,24 @@ enum Sabotage {
         }
     },
 
+    /** The brake holds events that then take in nothing, so that a repaired feed is released as it was. */
+    NO_FOLLOWING {
+        @Override
+        String statement(String sql, Clock clock) {
+            return sql.contains("SET State = 'held'") ? replace(sql, "THEN 1 END", "THEN 0 END") : sql;
+        }
+    },
+
+    /** An event that is discarded forgets its row, so that a blank's refill is no move. */
+    NO_MEMORY_OF_DISCARDS {
+        @Override
+        List<String> meddling(String sql) {
+            return sql.contains("FROM dbo.ChangeStreaming_Following")
+                    ? List.of("UPDATE dbo.ChangeStreaming_Events SET Follows = NULL WHERE State = 'discarded'")
+                    : List.of();
+        }
+    },
+
     /** The lease stays with a leader that offers it. */
     NO_HAND_OVER {
         @Override

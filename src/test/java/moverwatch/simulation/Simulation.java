@@ -78,8 +78,12 @@ public final class Simulation implements AutoCloseable {
         try (var world = new World(seed, dice, sabotage, complaints)) {
             world.suffer();
             world.settle();
+            StaffLookup.check(world);
             Oracle oracle = world.oracle();
-            List<Mover> arrived = world.outlets.arrived();
+            List<Mover> arrived = world.settled();
+            if (oracle.owed().stream().anyMatch(Oracle.Claim::net)) {
+                dice.met(Mishap.NET_MOVE_RAISED);
+            }
             return new Outcome(
                     seed,
                     oracle.owed().size(),

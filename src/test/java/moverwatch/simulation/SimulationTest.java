@@ -78,6 +78,11 @@ class SimulationTest {
                 arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.ONE_RULE_FALLS_BEHIND)),
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
+                arguments(Sabotage.NO_FOLLOWING, Breach.DOUBLED, List.of(Mishap.BAD_FEED, Mishap.NET_MOVE_RAISED)),
+                arguments(
+                        Sabotage.NO_MEMORY_OF_DISCARDS,
+                        Breach.LOST,
+                        List.of(Mishap.DISCARD_BEFORE_REFILL, Mishap.NET_MOVE_RAISED)),
                 arguments(Sabotage.NO_JOURNAL, Breach.DOUBLED, List.of(Mishap.MOVE_IN_GAP)),
                 arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),
                 arguments(Sabotage.WAITS_BY_WALL_CLOCK, Breach.OVERSLEPT, List.of(Mishap.CLOCK_SET_BACK)));

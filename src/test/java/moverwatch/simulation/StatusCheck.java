@@ -8,9 +8,11 @@ import java.util.stream.Stream;
 import moverwatch.config.TableName;
 import moverwatch.operate.Overview;
 import moverwatch.run.CycleReport;
+import moverwatch.state.EventState;
 import moverwatch.state.Stage;
 import moverwatch.state.StageResult;
 import moverwatch.state.StageResults;
+import moverwatch.state.Status;
 import moverwatch.state.Task;
 
 /** Holds {@code status} to the promise that whatever waits is named, and nothing else. */
@@ -20,7 +22,7 @@ final class StatusCheck {
      *
      * @param captured the last commit that CDC surely had
      */
-    private record Start(Replica replica, Edition edition, Instant captured) {}
+    private record Start(Replica replica, Edition edition, Instant captured, Instant at) {}
 
     private final World world;
     private Start latest;
@@ -31,7 +33,7 @@ final class StatusCheck {
     }
 
     void cycleBegins(Replica replica, Edition edition) {
-        latest = new Start(replica, edition, world.captured());
+        latest = new Start(replica, edition, world.captured(), world.clock.now());
         latestHasEnded = false;
     }
 
@@ -41,8 +43,30 @@ final class StatusCheck {
             latestHasEnded = report.filter(StatusCheck::hasStoredItsAccount).isPresent();
         }
         if (latestHasEnded) {
+            report.ifPresent(this::noteJudged);
             world.sabotage.afterCycle().forEach(world.sql::execute);
             requireNamed(latest.edition(), latest.captured());
+        }
+    }
+
+    /** Whatever was held all through the cycle has had its chance to follow, if the cycle got through for its rule. */
+    private void noteJudged(CycleReport report) {
+        List<Task> done = report.results().stream()
+                .filter(result -> result.status() instanceof Status.Done)
+                .map(StageResult::task)
+                .toList();
+        for (Outlets.Waiting event : world.outlets.held()) {
+            boolean judged = latest.edition().config().rules().stream()
+                    .filter(rule -> rule.name().equals(event.rule()) && done.contains(Task.of(rule)))
+                    .flatMap(rule -> rule.tables().stream())
+                    .filter(table -> world.tableOf(event.mover())
+                            .map(SiteTable::tableName)
+                            .equals(Optional.of(table)))
+                    .anyMatch(table ->
+                            done.containsAll(List.of(Task.of(Stage.CAPTURE, table), Task.of(Stage.SHIP, table))));
+            if (judged && event.since().isBefore(latest.at())) {
+                world.waits.noteJudged(event.mover(), latest.captured());
+            }
         }
     }
 
@@ -56,7 +80,12 @@ final class StatusCheck {
 
     /** Each mover that the cycle could have raised, and has not, must have its reason. */
     private void requireNamed(Edition edition, Instant captured) {
-        List<Oracle.Claim> open = world.oracle().open(world.outlets.arrived()).stream()
+        // One that is settling needs nobody's attention, and `events list` shows it.
+        List<Mover> shown = new ArrayList<>(world.settled());
+        world.outlets.waiting().stream()
+                .filter(event -> event.state() == EventState.SCHEDULED && !event.released())
+                .forEach(event -> shown.add(event.mover()));
+        List<Oracle.Claim> open = world.oracle().open(shown).stream()
                 .filter(claim -> !claim.write().committed().isAfter(captured))
                 .toList();
         if (open.isEmpty()) {

@@ -92,6 +92,11 @@ final class Workload {
         });
     }
 
+    /** In one transaction, and to those of the rows that are still there. */
+    void feed(SiteTable table, Map<Integer, String> departments) {
+        transaction(next -> departments.forEach((row, department) -> move(next, table, row, row, department)));
+    }
+
     void changeACase() {
         int row = dice.pick(ledger.rows(SiteTable.PERSON));
         transaction(next -> move(
@@ -141,11 +146,13 @@ final class Workload {
             }
             case 3 -> move(next, table, row, row, dice.pick(Arrays.asList(null, "", "  ")));
             case 4 -> move(next, table, row, row, dice.chance(0.5) ? present.toUpperCase(Locale.ROOT) : present + " ");
-            case 5 ->
+            case 5 -> {
                 sql.execute(
                         "UPDATE " + table.tableName() + " SET Title = ? WHERE " + key(table) + " = ?",
                         "title " + ++serial,
                         row);
+                next.set(table, row, next.subjectOf(table, row), present);
+            }
             case 6 ->
                 sql.execute(
                         "UPDATE dbo.BusinessRequestFlowEventType SET Name = ? WHERE BusinessRequestFlowEventTypeID = 4",
@@ -217,7 +224,7 @@ final class Workload {
     }
 
     /** Mostly new, so that a lost move cannot hide behind a doubled one; sometimes known, so that people move back. */
-    private String department() {
+    String department() {
         return MARK + (dice.chance(0.7) ? ++serial : dice.below(2));
     }
 }

@@ -4,11 +4,13 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
 import moverwatch.db.Connector;
@@ -56,6 +58,8 @@ final class World implements AutoCloseable {
     final Dba dba;
     private final Errands errands;
     final Duties duties = new Duties();
+    final Waits waits = new Waits();
+    final Feed feed;
     final RowLock rowLock = new RowLock(this);
     final Bill bill = new Bill(this);
     final CutOff cutOff;
@@ -85,6 +89,7 @@ final class World implements AutoCloseable {
         operator = new Operator(this);
         dba = new Dba(this);
         errands = new Errands(this);
+        feed = new Feed(this);
         plot = Plot.of(seed, dice);
         dice.note("plot " + plot);
         if (plot == Plot.PAGED) {
@@ -104,7 +109,9 @@ final class World implements AutoCloseable {
         }
         length = plot.isAboutGaps()
                 ? STEPS_WITH_GAPS
-                : plot.needsFairWeather() ? Collections.max(STEPS_WITH_FAULTS) : dice.pick(STEPS_WITH_FAULTS);
+                : plot.needsFairWeather() || plot == Plot.BAD_FEED
+                        ? Collections.max(STEPS_WITH_FAULTS)
+                        : dice.pick(STEPS_WITH_FAULTS);
         replayRate = dice.chance(0.5) ? 0.003 : 0;
         outlets = new Outlets(sql);
         var draft = new Draft(dice, sabotage, plot);
@@ -119,6 +126,9 @@ final class World implements AutoCloseable {
         }
         if (plot == Plot.SWALLOWING || (plot.isAboutGaps() && dice.chance(0.25))) {
             weather.swallowUploads();
+        }
+        if (plot == Plot.BAD_FEED) {
+            feed.begin(dice.pick(replicas));
         }
         if (plot == Plot.SLOW_CAPTURE) {
             lagCapture(Duration.ofSeconds(1));
@@ -142,8 +152,9 @@ final class World implements AutoCloseable {
         lagCapture(Duration.ZERO);
         dba.finish();
         Replica replica = dice.pick(replicas);
+        feed.finish(replica);
         // Some runs first have an undisturbed cycle with all that is broken or held, for status to account for.
-        int mendedFrom = dice.chance(0.3) ? 1 : 0;
+        int mendedFrom = dice.chance(plot == Plot.BAD_FEED ? 0.7 : 0.3) ? 1 : 0;
         Optional<CycleReport> report = Optional.empty();
         for (int cycle = 0; cycle < CYCLES_TO_SETTLE; cycle++) {
             clock.advance(Duration.ofMinutes(10));
@@ -151,6 +162,9 @@ final class World implements AutoCloseable {
             if (cycle >= mendedFrom) {
                 editor.finish();
                 errands.finish();
+                if (cycle == 1 && dice.struck().contains(Mishap.BAD_FEED) && dice.chance(0.4)) {
+                    operator.discardFeed();
+                }
                 operator.finish();
                 rowLock.endIfNobodyElseWaits();
             }
@@ -180,6 +194,7 @@ final class World implements AutoCloseable {
     private static boolean isFinished(CycleReport report) {
         return report.isComplete()
                 && report.measurements().events(EventState.HELD) == 0
+                && report.measurements().events(EventState.SCHEDULED) == 0
                 && report.results().stream().noneMatch(StatusCheck::needsAttention);
     }
 
@@ -224,8 +239,14 @@ final class World implements AutoCloseable {
     }
 
     private void goOn() {
-        if (dice.chance(0.045)) {
+        if (dice.chance(plot == Plot.BAD_FEED ? 0.02 : 0.045)) {
             workload.transaction();
+        }
+        if (plot.isFullMix() && dice.chance(plot == Plot.BAD_FEED ? 0.012 : 0.002)) {
+            feed.act();
+        }
+        if (dice.struck().contains(Mishap.BAD_FEED) && dice.chance(plot == Plot.BAD_FEED ? 0.025 : 0.008)) {
+            operator.discardFeed();
         }
         if (dice.chance(0.12)) {
             capture();
@@ -270,6 +291,7 @@ final class World implements AutoCloseable {
         server.capture();
         if (captureLag.isZero()) {
             captured = workload.ledger().lastCommit();
+            waits.noteCaptured(clock.now(), captured);
         }
     }
 
@@ -294,7 +316,15 @@ final class World implements AutoCloseable {
     }
 
     Oracle oracle() {
-        return Oracle.of(gaps.netted(workload.ledger().writes()), duties, lookback);
+        List<Mover> out = new ArrayList<>(settled());
+        outlets.waiting().forEach(event -> out.add(event.mover()));
+        return Oracle.of(gaps.netted(workload.ledger().writes()), duties, lookback, waits, out);
+    }
+
+    /** What has arrived, and the very moves that the operator has discarded. */
+    List<Mover> settled() {
+        return Stream.concat(outlets.arrived().stream(), waits.discarded().stream())
+                .toList();
     }
 
     /** The table's last commit that has led to an event, for a rule that is new to it. */

@@ -1,0 +1,240 @@
+package moverwatch.simulation;
+
+import static java.util.Comparator.comparingInt;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The events that one rule owes for one row, when those that wait follow the row. How far one got before it was let go is
+ * partly a matter of timing, so a row's writes can be read in several ways. This finds, among the readings that the promise
+ * allows, the one that fits what came out best. If none of the row's events has waited, there is only one.
+ */
+final class NetMoves {
+    /**
+     * An event of a reading.
+     *
+     * @param last the write whose commit it carries
+     */
+    record Event(Write last, Mover mover, boolean owed, boolean net) {}
+
+    private record Reading(List<Event> events, int misfit) {}
+
+    /**
+     * An event that follows the row from one of its writes on.
+     *
+     * @param aside whether it was discarded, or undone by a delete. It then owes nothing until the net is another move
+     */
+    private record Follows(int first, boolean aside, Optional<Mover> discarded) {}
+
+    /** Before a write, with what has come out and is not accounted for. */
+    private record Place(int next, Optional<Follows> follows, List<Mover> left) {}
+
+    private final SiteRule rule;
+    private final List<Write> writes;
+    private final Duties duties;
+    private final Waits waits;
+    private final List<Mover> byRivals;
+    private final Map<Place, Reading> known = new HashMap<>();
+
+    /** @param byRivals the events that the readings of the other rules account for */
+    NetMoves(SiteRule rule, List<Write> writes, Duties duties, Waits waits, List<Mover> byRivals) {
+        this.byRivals = byRivals;
+        this.rule = rule;
+        this.writes = writes;
+        this.duties = duties;
+        this.waits = waits;
+    }
+
+    List<Event> fitting(List<Mover> out) {
+        List<Mover> ofType = out.stream()
+                .filter(mover -> mover.outlet().equals(rule.outlet()))
+                .toList();
+        return from(0, Optional.empty(), ofType).events();
+    }
+
+    private Reading from(int next, Optional<Follows> follows, List<Mover> out) {
+        if (next == writes.size()) {
+            return new Reading(List.of(), 0);
+        }
+        List<Mover> left = out.stream()
+                .filter(mover -> writes.stream()
+                        .skip(next)
+                        .anyMatch(write -> write.committed().equals(mover.committed())))
+                .toList();
+        var place = new Place(next, follows, left);
+        if (!known.containsKey(place)) {
+            known.put(place, follows.map(event -> takingIn(next, event, left)).orElseGet(() -> byItself(next, left)));
+        }
+        return known.get(place);
+    }
+
+    private Reading byItself(int at, List<Mover> left) {
+        Reading without = from(at + 1, Optional.empty(), left);
+        Optional<Mover> own = own(rule, at);
+        if (own.isEmpty()) {
+            return without;
+        }
+        Reading with = matching(at, at, own.get(), hasWaited(own.get()), left);
+        return isTakenByRival(at, left) ? best(List.of(with, without)) : with;
+    }
+
+    /** A change has one event of a type. Where another rule came first, that may show the other rule's net move by now. */
+    private boolean isTakenByRival(int at, List<Mover> out) {
+        return rivals().filter(other -> duties.follows(other) && own(other, at).isPresent())
+                .anyMatch(other -> IntStream.range(at + 1, writes.size())
+                        .boxed()
+                        .flatMap(last -> net(other, at, last).stream())
+                        .anyMatch(out::contains));
+    }
+
+    /** The net of the writes from {@code first} to {@code at} is a move. */
+    private Reading matching(int first, int at, Mover mover, boolean waited, List<Mover> left) {
+        var event = new Event(writes.get(at), mover, duties.must(rule, writes.get(at)), first < at);
+        boolean discarded = waits.discarded().contains(mover);
+        List<Reading> readings = new ArrayList<>();
+        if (waited && discarded) {
+            var follows = new Follows(first, true, Optional.of(mover));
+            readings.add(with(event, left, rest -> aside(at, follows, rest)));
+        } else if (!waited || !mustWaitFor(first, at, mover)) {
+            readings.add(with(event, left, rest -> from(at + 1, Optional.empty(), rest)));
+        }
+        if (waited && at + 1 < writes.size()) {
+            readings.add(from(at + 1, Optional.of(new Follows(first, false, Optional.empty())), left));
+        }
+        return best(readings);
+    }
+
+    private Reading aside(int at, Follows follows, List<Mover> left) {
+        Reading goingOn = from(at + 1, Optional.of(follows), left);
+        // To delete a row is more than the operator has discarded, whatever the values.
+        boolean must = nextChange(at)
+                .filter(next -> canTakeIn(follows.first(), next))
+                .filter(next -> own(rule, next).isEmpty()
+                        || net(rule, follows.first(), next)
+                                .filter(net -> isAsDiscarded(net, follows))
+                                .isEmpty())
+                .isPresent();
+        return must ? goingOn : best(List.of(goingOn, from(at + 1, Optional.empty(), left)));
+    }
+
+    /** The write raises nothing of its own, unless another rule matches it too. */
+    private Reading takingIn(int at, Follows follows, List<Mover> left) {
+        Optional<Mover> own = own(rule, at);
+        boolean discardedToo =
+                follows.aside() && own.filter(waits.discarded()::contains).isPresent();
+        List<Reading> readings = new ArrayList<>(List.of(judgingNet(at, follows, false, left)));
+        if (own.isPresent() && (discardedToo || isShared(at))) {
+            readings.add(with(
+                    new Event(writes.get(at), own.get(), false, false),
+                    left,
+                    rest -> judgingNet(at, follows, discardedToo, rest)));
+        }
+        return best(readings);
+    }
+
+    private Reading judgingNet(int at, Follows follows, boolean discardedToo, List<Mover> left) {
+        Optional<Mover> net = net(rule, follows.first(), at);
+        if (net.isEmpty()) {
+            return writes.get(at).kind() == Write.Kind.DELETE
+                    ? aside(at, new Follows(follows.first(), true, follows.discarded()), left)
+                    : from(at + 1, Optional.empty(), left);
+        }
+        if (discardedToo || isAsDiscarded(net.get(), follows)) {
+            return aside(at, new Follows(follows.first(), true, net), left);
+        }
+        boolean waited = !follows.aside()
+                || hasWaited(net.get())
+                || own(rule, at).filter(this::hasWaited).isPresent();
+        return matching(follows.first(), at, net.get(), waited, left);
+    }
+
+    private static boolean isAsDiscarded(Mover net, Follows follows) {
+        return follows.discarded().filter(mover -> mover.to().equals(net.to())).isPresent();
+    }
+
+    private boolean hasWaited(Mover mover) {
+        return duties.follows(rule)
+                && (waits.wasHeld(mover) || duties.settle(rule).isPositive());
+    }
+
+    /** Whether the daemon surely had the row's next change while the event still waited. */
+    private boolean mustWaitFor(int first, int at, Mover mover) {
+        return nextChange(at)
+                .filter(next -> canTakeIn(first, next) && !waits.wasHeldAfterRejection(mover))
+                .map(writes::get)
+                .filter(write -> waits.wasHeldAfterJudging(mover, write)
+                        || (duties.isAlwaysRead(rule, write.table())
+                                && !waits.wasReleased(mover)
+                                && waits.wasCapturedBefore(
+                                        write, writes.get(first).committed().plus(duties.settle(rule)))))
+                .isPresent();
+    }
+
+    /** In the other cases the promise is only that every event is kept. */
+    private boolean canTakeIn(int first, int next) {
+        return duties.keepsFollowing(rule, writes.get(next).table())
+                && IntStream.rangeClosed(first, next).noneMatch(this::isShared)
+                && own(rule, next)
+                        .filter(later -> waits.wasDecided(later) || hadAHeadStart(later, first, next))
+                        .isEmpty();
+    }
+
+    /** A later event that followed the row before this one was held may stand for several changes by then. */
+    private boolean hadAHeadStart(Mover later, int first, int next) {
+        return nextChange(next).isPresent()
+                && IntStream.range(first, next)
+                        .boxed()
+                        .flatMap(last -> net(rule, first, last).stream())
+                        .anyMatch(mover -> duties.settle(rule).isPositive()
+                                ? waits.wasHeld(mover)
+                                : waits.wasHeldBefore(later, mover));
+    }
+
+    private Optional<Integer> nextChange(int after) {
+        return IntStream.range(after + 1, writes.size())
+                .filter(at -> writes.get(at).isChange())
+                .boxed()
+                .findFirst();
+    }
+
+    private boolean isShared(int at) {
+        return rivals().anyMatch(other -> own(other, at).isPresent());
+    }
+
+    private Stream<SiteRule> rivals() {
+        return Stream.of(SiteRule.values())
+                .filter(other -> other != rule && other.outlet().equals(rule.outlet()));
+    }
+
+    private Optional<Mover> own(SiteRule judge, int at) {
+        Write write = writes.get(at);
+        return judge.match(write, List::of).filter(_ -> duties.must(judge, write) || duties.may(judge, write));
+    }
+
+    private Optional<Mover> net(SiteRule judge, int first, int last) {
+        return writes.get(first).through(writes.get(last)).flatMap(net -> judge.match(net, List::of));
+    }
+
+    private Reading with(Event event, List<Mover> left, Function<List<Mover>, Reading> rest) {
+        // To miss nothing comes first, and then to account for what no other rule does.
+        List<Mover> others = new ArrayList<>(left);
+        int misfit = others.remove(event.mover())
+                ? (byRivals.contains(event.mover()) ? -1 : -100)
+                : event.owed() ? 10_000 : 0;
+        Reading later = rest.apply(others);
+        return new Reading(
+                Stream.concat(Stream.of(event), later.events().stream()).toList(), later.misfit() + misfit);
+    }
+
+    private static Reading best(List<Reading> readings) {
+        return Collections.min(readings, comparingInt(Reading::misfit));
+    }
+}

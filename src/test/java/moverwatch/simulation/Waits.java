@@ -1,0 +1,92 @@
+package moverwatch.simulation;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** What an operator has seen waiting and decided, each event with the values that it showed then. */
+final class Waits {
+    /** With the number of the first hold that showed it. */
+    private final Map<Mover, Integer> held = new HashMap<>();
+
+    private final Set<Mover> rejected = new HashSet<>();
+    private final Set<Mover> released = new HashSet<>();
+    private final List<Mover> discarded = new ArrayList<>();
+    private final Map<Mover, Instant> judged = new HashMap<>();
+    private final NavigableMap<Instant, Instant> captured = new TreeMap<>(Map.of(Instant.MIN, Instant.MIN));
+
+    private int holds;
+
+    void noteHeld(List<Outlets.Waiting> events) {
+        holds++;
+        for (Outlets.Waiting event : events) {
+            if (event.rejected()) {
+                rejected.add(event.mover());
+            } else if (!event.explained()) {
+                held.putIfAbsent(event.mover(), holds);
+            }
+        }
+    }
+
+    void noteReleased(List<Outlets.Waiting> events) {
+        events.forEach(event -> released.add(event.mover()));
+    }
+
+    void noteDiscarded(List<Outlets.Waiting> events) {
+        events.forEach(event -> discarded.add(event.mover()));
+    }
+
+    /** The event was held throughout a cycle in which its rule judged all up to this commit. */
+    void noteJudged(Mover mover, Instant commit) {
+        judged.put(mover, commit);
+    }
+
+    void noteCaptured(Instant now, Instant commit) {
+        captured.put(now, commit);
+    }
+
+    /** By the brake, and before the inbox had been tried. */
+    boolean wasHeld(Mover mover) {
+        return held.containsKey(mover);
+    }
+
+    boolean wasHeldBefore(Mover one, Mover other) {
+        return wasHeld(one) && wasHeld(other) && held.get(one) < held.get(other);
+    }
+
+    boolean wasHeldAfterRejection(Mover mover) {
+        return rejected.contains(mover);
+    }
+
+    boolean wasReleased(Mover mover) {
+        return released.contains(mover);
+    }
+
+    List<Mover> discarded() {
+        return discarded;
+    }
+
+    /** Whether an operator has decided on an event that begins with this move. */
+    boolean wasDecided(Mover own) {
+        return Stream.concat(released.stream(), discarded.stream())
+                .anyMatch(mover -> mover.outlet().equals(own.outlet())
+                        && mover.subject().equals(own.subject())
+                        && mover.from().equals(own.from())
+                        && !mover.committed().isBefore(own.committed()));
+    }
+
+    boolean wasHeldAfterJudging(Mover mover, Write write) {
+        return !write.committed().isAfter(judged.getOrDefault(mover, Instant.MIN));
+    }
+
+    boolean wasCapturedBefore(Write write, Instant time) {
+        return !write.committed().isAfter(captured.lowerEntry(time).getValue());
+    }
+}
