@@ -79,7 +79,8 @@ record Chain(
                 return outcome(edits, become, new Following.End(head, head.state()), fresh);
             }
             if (own != null) {
-                edits.add(new Following.End(own, EventState.MERGED));
+                // Another rule's match brings a merged event back, and must not undo an operator's discard.
+                edits.add(new Following.End(own, ownWaits ? EventState.MERGED : own.state()));
             }
             if (match == null) {
                 EventState state = isSetAside() ? head.state() : EventState.UNDONE;

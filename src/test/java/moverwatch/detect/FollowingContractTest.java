@@ -13,11 +13,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import moverwatch.change.LsnRange;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
 import moverwatch.operate.Explanation;
 import moverwatch.sandbox.workspace.Reply;
 import moverwatch.state.Decision;
+import moverwatch.state.Deliveries;
 import moverwatch.testing.Job;
 import moverwatch.testing.People;
 import org.junit.jupiter.api.BeforeEach;
@@ -244,6 +246,18 @@ class FollowingContractTest {
 
         assertThat(people.events(HELD))
                 .containsExactly("11 held Legal>IT", "11 held Sales>Legal", "12 held Sales>", "13 held Sales>");
+    }
+
+    @OnEveryTarget
+    void anEventThatWasDiscardedStaysSoWhenAnEarlierOneTakesItsChangeIn() throws Exception {
+        job.wiring().installation().setPaused(true, new Decision("tester", "a test", job.clock.now()));
+        people.move(11, 13, "Oops").move(11, "Legal").cycle();
+        var deliveries = new Deliveries(target.database());
+        deliveries.due(LsnRange.NONE, job.clock.now()).forEach(due -> deliveries.hold(due, job.clock.now()));
+        people.discard(HELD, Duration.ZERO);
+        job.cycle();
+
+        assertThat(people.events()).startsWith("11 discarded Sales>Legal", "11 discarded Oops>Legal");
     }
 
     @OnEveryTarget
