@@ -42,11 +42,16 @@ final class NetMoves {
     private final Duties duties;
     private final Waits waits;
     private final List<Mover> byRivals;
+    private final List<Mover> rivalNets;
     private final Map<Place, Reading> known = new HashMap<>();
 
     /** @param byRivals the events that the readings of the other rules account for */
-    NetMoves(SiteRule rule, List<Write> writes, Duties duties, Waits waits, List<Mover> byRivals) {
-        this.byRivals = byRivals;
+    NetMoves(SiteRule rule, List<Write> writes, Duties duties, Waits waits, List<Event> byRivals) {
+        this.byRivals = byRivals.stream().map(Event::mover).toList();
+        rivalNets = byRivals.stream()
+                .filter(event -> event.net() && event.mover().outlet().equals(rule.outlet()))
+                .map(Event::mover)
+                .toList();
         this.rule = rule;
         this.writes = writes;
         this.duties = duties;
@@ -83,16 +88,18 @@ final class NetMoves {
             return without;
         }
         Reading with = matching(at, at, own.get(), hasWaited(own.get()), left);
-        return isTakenByRival(at, left) ? best(List.of(with, without)) : with;
+        return isTakenByRival(at) ? best(List.of(with, without)) : with;
     }
 
     /** A change has one event of a type. Where another rule came first, that may show the other rule's net move by now. */
-    private boolean isTakenByRival(int at, List<Mover> out) {
-        return rivals().filter(other -> duties.follows(other) && own(other, at).isPresent())
-                .anyMatch(other -> IntStream.range(at + 1, writes.size())
+    private boolean isTakenByRival(int at) {
+        return !rivalNets.isEmpty()
+                && IntStream.rangeClosed(0, at)
                         .boxed()
-                        .flatMap(last -> net(other, at, last).stream())
-                        .anyMatch(out::contains));
+                        .flatMap(first -> IntStream.range(Math.max(at, first + 1), writes.size())
+                                .boxed()
+                                .flatMap(last -> rivals().flatMap(other -> net(other, first, last).stream())))
+                        .anyMatch(rivalNets::contains);
     }
 
     /** The net of the writes from {@code first} to {@code at} is a move. */

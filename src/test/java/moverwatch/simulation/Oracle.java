@@ -37,14 +37,13 @@ record Oracle(List<Claim> claims) {
                     .filter(mover -> mover.subject().equals(subject))
                     .toList();
             Map<SiteRule, List<NetMoves.Event>> readings = new EnumMap<>(SiteRule.class);
-            // Two rules share an event type, so the first is read again in the light of the second.
-            for (SiteRule rule : Stream.concat(Stream.of(SiteRule.values()), Stream.of(SiteRule.MOVES))
+            // Two rules share an event type, so each is read again in the light of the other.
+            for (SiteRule rule : Stream.concat(
+                            Stream.of(SiteRule.values()), Stream.of(SiteRule.MOVES, SiteRule.TRANSFERS))
                     .toList()) {
                 readings.remove(rule);
-                List<Mover> byRivals = readings.values().stream()
-                        .flatMap(List::stream)
-                        .map(NetMoves.Event::mover)
-                        .toList();
+                List<NetMoves.Event> byRivals =
+                        readings.values().stream().flatMap(List::stream).toList();
                 readings.put(
                         rule,
                         rule == SiteRule.RESTLESS || rule == SiteRule.SHADOW || subject.isEmpty()
