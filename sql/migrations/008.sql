@@ -9,11 +9,13 @@ ALTER TABLE dbo.ChangeStreaming_Events ADD SeenOrdinal bigint NULL;
 ALTER TABLE dbo.ChangeStreaming_Events ADD Follows int NULL;
 CREATE INDEX ChangeStreaming_Events_Row ON dbo.ChangeStreaming_Events (RowDigest);
 
--- A rule's events that follow rows of a table have taken in all changes up to FollowedLsn.
+-- A rule's events that follow rows of a table have taken in all changes up to FollowedLsn. Hashing is a digest of
+-- which columns were hashed then, and with which key.
 CREATE TABLE dbo.ChangeStreaming_Following (
     RuleName    nvarchar(100) NOT NULL,
     TableId     int           NOT NULL,
     FollowedLsn varbinary(10) NOT NULL,
+    Hashing     nvarchar(32)  NULL,
     Revision    bigint        NOT NULL,
     CONSTRAINT ChangeStreaming_Following_Key PRIMARY KEY (TableId, RuleName)
 );

@@ -9,6 +9,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import moverwatch.change.Change;
 import moverwatch.config.RuleConfig;
 import moverwatch.state.EventState;
@@ -27,7 +29,9 @@ record Chain(
     /** After that, a value that nobody has corrected is taken to have been meant. */
     private static final Duration DISCARD_COVERS = Duration.ofDays(14);
 
-    /** What to store. {@code fresh} is the event that takes a discarded one's place. */
+    private static final Pattern BLANK = Pattern.compile("[\\s\\p{Z}]*");
+
+    /** What to store. {@code fresh} is the event that takes the first one's place. */
     record Outcome(List<Following.Edit> edits, Optional<Match> fresh) {}
 
     /** The first event of a row and subject that follows and has a change to take in, if there is one. */
@@ -59,6 +63,7 @@ record Chain(
     Outcome follow(Map<String, List<Match>> matches) {
         List<Following.Edit> edits = new ArrayList<>();
         Following.Become become = null;
+        var stays = new Following.End(head, head.state());
         for (NetChanges.Net net : nets()) {
             LaterChange change = net.end();
             Following.RowEvent own = ownEvents.get(change.changeId());
@@ -66,28 +71,35 @@ record Chain(
             Match match = found.stream()
                     .filter(each -> each.subject().equalsIgnoreCase(head.subject()) && each.flaw() == null)
                     .findFirst()
+                    .map(each -> as(change.changeId(), each, net))
                     .orElse(null);
+            boolean isNews = match != null && (head.state() == EventState.UNDONE || !hasValuesOf(become, match));
             if (!canTakeIn(change, own) || (match == null && !found.isEmpty())) {
-                return outcome(edits, become, new Following.End(head, head.state()), Optional.empty());
+                return outcome(edits, become, stays, Optional.ofNullable(own == null && isNews ? match : null).map(Chain::doubtful));
+            }
+            if (match != null && match.heldFor() != null) {
+                return outcome(edits, become, own == null ? undo() : stays, Optional.ofNullable(own == null ? match : null));
             }
             boolean ownWaits = own != null && own.state() != EventState.DISCARDED;
-            if (isSetAside() && match != null && (own == null ? !wasDiscardedAs(become, match) : ownWaits)) {
-                if (own != null && !wasDiscardedAs(become, match)) {
-                    edits.add(new Following.Become(own, as(own.changeId(), match, net), origin, change.ordinal()));
+            if (isSetAside() && match != null && own == null && isNews) {
+                boolean sure = head.state() == EventState.UNDONE || blanks(head.newValue()) > blanks(head.oldValue());
+                return outcome(edits, become, stays, Optional.of(sure ? match : doubtful(match)));
+            }
+            if (isSetAside() && match != null && own != null && ownWaits) {
+                if (isNews) {
+                    edits.add(new Following.Become(own, match, origin, change.ordinal()));
                 }
-                Optional<Match> fresh = own == null ? Optional.of(as(change.changeId(), match, net)) : Optional.empty();
-                return outcome(edits, become, new Following.End(head, head.state()), fresh);
+                return outcome(edits, become, stays, Optional.empty());
             }
             if (own != null) {
                 // Another rule's match brings a merged event back, and must not undo an operator's discard.
-                edits.add(new Following.End(own, ownWaits ? EventState.MERGED : own.state()));
+                edits.add(!ownWaits ? new Following.End(own, own.state()) : own.shared() ? new Following.Leave(own) : new Following.End(own, EventState.MERGED));
             }
             if (match == null) {
-                EventState state = isSetAside() ? head.state() : EventState.UNDONE;
-                // A feed may delete a row and put it back.
-                Following.Edit last = change.after().isEmpty()
-                        ? new Following.Rest(head, state, change.commitLsn(), change.ordinal())
-                        : new Following.End(head, state);
+                // The row may be on its way, as when a feed deletes or blanks it and then puts it back.
+                Following.Edit last = head.shared() || change.after().equals(origin.before()) && !change.after().isEmpty()
+                        ? undo()
+                        : new Following.Rest(head, isSetAside() ? head.state() : EventState.UNDONE, change.commitLsn(), change.ordinal());
                 return outcome(edits, become, last, Optional.empty());
             }
             become = new Following.Become(head, as(head.changeId(), match, net), origin, change.ordinal());
@@ -101,11 +113,14 @@ record Chain(
         return head.state() == EventState.DISCARDED || head.state() == EventState.UNDONE;
     }
 
+    /** This rule is done with the event. */
+    private Following.Edit undo() {
+        return head.shared() ? new Following.Leave(head) : new Following.End(head, isSetAside() ? head.state() : EventState.UNDONE);
+    }
+
     /** Where it cannot, every event is kept as it is. */
     private boolean canTakeIn(LaterChange change, Following.@Nullable RowEvent own) {
-        if (change.after().equals(RuleQuery.TOO_LARGE)
-                || Change.isUnexplained(change.changeId())
-                || (head.shared() && !isSetAside())) {
+        if (change.after().equals(RuleQuery.TOO_LARGE) || Change.isUnexplained(change.changeId()) || !head.plain()) {
             return false;
         }
         if (own == null) {
@@ -117,18 +132,22 @@ record Chain(
         return undecided
                 && change.isLastSeenBy(own)
                 && own.plain()
-                && !own.shared()
-                && !(isSetAside()
-                        && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
+                && head.state() != EventState.UNDONE
+                && !(isSetAside() && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
     }
 
-    /** The operator has decided on the values that the event had. */
-    private boolean wasDiscardedAs(Following.@Nullable Become become, Match match) {
-        return head.state() == EventState.DISCARDED
-                && (become == null
-                        ? head.hasValuesOf(rule, match)
-                        : become.net().oldValue().equals(match.oldValue())
-                                && become.net().newValue().equals(match.newValue()));
+    private boolean hasValuesOf(Following.@Nullable Become become, Match match) {
+        String oldValue = become == null ? head.oldValue() : become.net().oldValue();
+        String newValue = become == null ? head.newValue() : become.net().newValue();
+        return oldValue.strip().equalsIgnoreCase(match.oldValue().strip()) && newValue.strip().equalsIgnoreCase(match.newValue().strip());
+    }
+
+    private static long blanks(String values) {
+        return Stream.of(values.split(Matches.BETWEEN_VALUES, -1)).filter(BLANK.asMatchPredicate()).count();
+    }
+
+    private static Match doubtful(Match match) {
+        return match.heldFor() != null ? match : match.heldFor("It is the net change since an earlier event of this person, and may be no new move.");
     }
 
     private static Outcome outcome(
@@ -149,7 +168,7 @@ record Chain(
                 match.commitTime(),
                 match.oldValue(),
                 match.newValue(),
-                match.json().replace(net.id(), changeId),
+                match.json().replace(match.changeId(), changeId),
                 match.heldFor(),
                 null,
                 match.notBefore(),

@@ -141,9 +141,15 @@ public record Detector(
                     started.stream()
                             .map(table -> requireNonNull(own.get(table.id())))
                             .toList());
-            status = follower.catchUp(rule, started, scope.source())
-                    .map(this::waitingFor)
-                    .orElse(status);
+            long limit = Objects.requireNonNullElse(known.changesAtOnce(), CHANGES_AT_ONCE);
+            try {
+                status = follower.catchUp(rule, started, scope, limit).map(this::waitingFor).orElse(status);
+            } catch (Problem e) {
+                if (e.code() == Code.RULE_TIMEOUT) {
+                    progress.limit(known, Math.max(1, limit / 4));
+                }
+                throw e;
+            }
             return status instanceof Status.Done && !missing.isEmpty()
                     ? new Status.Waiting(
                             Status.Reason.START,

@@ -2,14 +2,16 @@ package moverwatch.detect;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Gatherers;
 import moverwatch.base.Clock;
 import moverwatch.base.Counters;
+import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.RuleConfig;
 import moverwatch.config.TableName;
@@ -21,19 +23,23 @@ import moverwatch.state.Shipments;
 import moverwatch.state.TrackedTable;
 
 /** Lets the events that are held, scheduled or were discarded take in the later changes of their rows. */
-public record Follower(Following following, Evaluator evaluator, Shipments shipments, Counters counters, Clock clock) {
+public record Follower(Following following, Evaluator evaluator, Shipments shipments, Function<TableName, String> hashing, Counters counters, Clock clock) {
     /** So few rows are named in the query. Of more, every change of the table is fetched. */
     private static final int NAMED_ROWS = 200;
 
     private static final int NAMED_CHARACTERS = 20_000;
     private static final int SHIPMENTS_AT_ONCE = 200;
 
-    /** Goes as far as the rule has judged. Returns a shipment that must be confirmed first, if there is one. */
-    Optional<Shipment> catchUp(RuleConfig rule, List<TrackedTable> read, String source) {
+    /**
+     * Goes as far as the rule has judged. Returns a shipment that must be confirmed first, if there is one.
+     *
+     * @param limit how many changes one query may read
+     */
+    Optional<Shipment> catchUp(RuleConfig rule, List<TrackedTable> read, Detector.Scope scope, long limit) {
         for (Following.Cursor cursor : following.behind()) {
             for (TrackedTable table : read) {
                 if (cursor.ruleName().equalsIgnoreCase(rule.name()) && cursor.tableId() == table.id()) {
-                    Optional<Shipment> unconfirmed = catchUp(rule, table.name(), source, cursor);
+                    Optional<Shipment> unconfirmed = catchUp(rule, table.name(), scope, limit, cursor);
                     if (unconfirmed.isPresent()) {
                         return unconfirmed;
                     }
@@ -43,7 +49,9 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
         return Optional.empty();
     }
 
-    private Optional<Shipment> catchUp(RuleConfig rule, TableName table, String source, Following.Cursor start) {
+    private Optional<Shipment> catchUp(RuleConfig rule, TableName table, Detector.Scope scope, long limit, Following.Cursor start) {
+ following.noteHashing(start, hashing.apply(table));
+ String source = scope.source();
         Following.Cursor cursor = start;
         List<String> rows = rule.follows()
                 ? following.origins(cursor, NAMED_ROWS + 1).stream()
@@ -60,7 +68,7 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
                         .filter(shipment -> shipment.contents().changes() > 0)
                         .toList();
         for (List<Shipment> some :
-                ahead.stream().gather(Gatherers.windowFixed(SHIPMENTS_AT_ONCE)).toList()) {
+                windows(ahead, limit, scope.oldestInCdc())) {
             Optional<Shipment> unconfirmed =
                     some.stream().filter(Shipment::isUnconfirmed).findFirst();
             if (unconfirmed.isPresent()) {
@@ -78,7 +86,8 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
                             window,
                             (page, _) -> takeIn(page, from, nets))
                     .shipments();
-            if (!missed.isEmpty()) {
+            // What neither the workspace nor CDC holds any more must not stall the rule.
+            if (!missed.isEmpty() && canBeSentAgain(missed.getFirst(), scope.oldestInCdc())) {
                 missed.forEach(shipments::unconfirm);
                 return Optional.of(missed.getFirst());
             }
@@ -88,6 +97,26 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
             following.advance(cursor, cursor.progressLsn());
         }
         return Optional.empty();
+    }
+
+    /** One that cannot be sent again has a window to itself, so that it can be passed over. */
+    private static List<List<Shipment>> windows(List<Shipment> ahead, long limit, Lsn oldestInCdc) {
+        List<List<Shipment>> windows = new ArrayList<>();
+        long room = 0;
+        for (Shipment shipment : ahead) {
+            long size = canBeSentAgain(shipment, oldestInCdc) ? shipment.contents().changes() : limit;
+            if (size > room || windows.getLast().size() == SHIPMENTS_AT_ONCE) {
+                windows.add(new ArrayList<>());
+                room = limit;
+            }
+            windows.getLast().add(shipment);
+            room -= size;
+        }
+        return windows;
+    }
+
+    private static boolean canBeSentAgain(Shipment shipment, Lsn oldestInCdc) {
+        return shipment.body().bodyId() != null || !oldestInCdc.isAfter(shipment.range().from());
     }
 
     private void takeIn(List<Match> page, Following.Cursor cursor, NetChanges nets) {

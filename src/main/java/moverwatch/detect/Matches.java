@@ -28,7 +28,9 @@ final class Matches {
     private static final Pattern OLD = Pattern.compile("Old(?!\\p{Ll})");
     private static final Pattern NEW = Pattern.compile("New(?!\\p{Ll})");
 
-    private static final String NOT_BEFORE = "NotBefore";
+    static final String BETWEEN_VALUES = " / ";
+
+private static final String NOT_BEFORE = "NotBefore";
     /** A date, with a time and a zone if it has them. */
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .append(DateTimeFormatter.ISO_LOCAL_DATE)
@@ -147,6 +149,6 @@ final class Matches {
     }
 
     private static String shown(List<String> values) {
-        return Text.clip(Match.storable(String.join(" / ", values)), Match.MAX_VALUE_LENGTH);
+        return Text.clip(Match.storable(String.join(BETWEEN_VALUES, values)), Match.MAX_VALUE_LENGTH);
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
@@ -71,7 +72,7 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
 
         List<RuleProgress.Rule> rules = new ArrayList<>();
         leaving.forEach(rule -> rules.add(new RuleProgress.Rule(rule.ruleName(), rule.eventType(), null, null, now)));
-        List<Positions.Position> wanted = new ArrayList<>();
+        List<Positions.Position> wanted = new ArrayList<>(); Map<String, String> renamed = new TreeMap<>();
         for (RuleConfig rule : config.rules()) {
             RuleProgress.Rule known = stored.get(rule.name());
             String name = known == null ? rule.name() : known.ruleName();
@@ -83,6 +84,11 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
                     .filter(gone -> arrives
                             && (gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType())))
                     .toList();
+            // Another text might undo events that it would never have made.
+            predecessors.stream()
+                    .filter(gone -> known == null && !rule.shadow() && gone.isChecked(rule) && !renamed.containsValue(gone.ruleName()))
+                    .findFirst()
+                    .ifPresent(gone -> renamed.put(name, gone.ruleName()));
             wanted.addAll(positionsOf(name, TrackedTable.of(rule, tracked), tracked, positions, predecessors, now));
         }
         leaving.forEach(rule -> positions.all().stream()
@@ -90,7 +96,7 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
                 .forEach(position -> wanted.add(leftAt(position, now))));
         wanted.removeAll(new HashSet<>(positions.all()));
         if (!rules.isEmpty() || !wanted.isEmpty()) {
-            progress.register(rules, wanted, leaseHolder);
+            progress.register(rules, wanted, renamed, leaseHolder);
             rules.forEach(rule -> report(rule, stored.get(rule.ruleName())));
         }
     }

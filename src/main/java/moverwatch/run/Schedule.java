@@ -12,17 +12,22 @@ import moverwatch.state.StageResult;
 import moverwatch.state.Status;
 import moverwatch.state.Task;
 
-/** Lets scheduled events fall due, once they have taken in all that happened to their rows before a cycle began. */
+/** Lets scheduled events fall due, once they have taken in all that happened to their rows before their time. */
 record Schedule(Config config, Events events, Following following, Clock clock) {
     void advance(Account account, Instant cycleStart) {
-        List<String> due = events.rulesDueBy(cycleStart);
-        List<RuleConfig> behind = due.isEmpty() ? List.of() : behind();
-        for (String name : due) {
-            if (config.rules().stream()
-                    .filter(rule -> rule.name().equalsIgnoreCase(name) && rule.follows())
-                    .allMatch(rule ->
-                            !behind.contains(rule) && isThrough(account, Task.of(rule)) && hasShipped(account, rule))) {
+        for (String name : events.rulesDueBy(cycleStart)) {
+            RuleConfig rule = config.rules().stream()
+                    .filter(each -> each.name().equalsIgnoreCase(name) && each.follows())
+                    .findFirst()
+                    .orElse(null);
+            if (rule == null) {
                 events.fallDue(name, cycleStart, clock.now());
+            } else if (hasShipped(account, rule)) {
+                // On a busy table there may always be a shipment that the workspace does not show yet.
+                Instant judgedUntil = events.firstUnjudged(name).map(first -> first.minusMillis(1)).filter(cycleStart::isAfter).orElse(cycleStart);
+                if (!behind().contains(rule)) {
+                    events.fallDue(name, judgedUntil, clock.now());
+                }
             }
         }
     }

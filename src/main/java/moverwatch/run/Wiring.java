@@ -1,5 +1,9 @@
 package moverwatch.run;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -7,6 +11,7 @@ import java.util.random.RandomGenerator;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Counters;
+import moverwatch.base.Digest;
 import moverwatch.base.Problem;
 import moverwatch.baseline.Bodies;
 import moverwatch.baseline.Comparer;
@@ -17,8 +22,10 @@ import moverwatch.capture.GapAcceptance;
 import moverwatch.capture.Survey;
 import moverwatch.capture.TableCapture;
 import moverwatch.cdc.Cdc;
+import moverwatch.change.Condenser;
 import moverwatch.config.Config;
 import moverwatch.config.Secret;
+import moverwatch.config.TableName;
 import moverwatch.confirm.Confirmer;
 import moverwatch.db.Database;
 import moverwatch.deliver.Brake;
@@ -271,7 +278,7 @@ public record Wiring(
                         installation().ownFiles(),
                         evaluator(),
                         judge(),
-                        new Follower(new Following(database), evaluator(), shipments(), counters, clock),
+                        new Follower(new Following(database), evaluator(), shipments(), table -> hashing(config, table), counters, clock),
                         clock),
                 new Schedule(config, new Events(database), new Following(database), clock),
                 deliverer(config),
@@ -306,5 +313,15 @@ public record Wiring(
     public Survey survey(Config config) {
         new Installer(database).requireCdc();
         return surveys(config).get();
+    }
+
+    private String hashing(Config config, TableName table) {
+        List<String> hashed = config.tables().stream()
+                .filter(each -> each.name().equals(table))
+                .flatMap(each -> each.hash().stream())
+                .map(column -> column.toLowerCase(Locale.ROOT))
+                .sorted()
+                .toList();
+        return Digest.of(hashed, hashed.isEmpty() ? "" : new Condenser(requireNonNull(hashKey.apply(config)).reveal()).condense("shape").digest());
     }
 }

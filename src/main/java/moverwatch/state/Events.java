@@ -2,6 +2,7 @@ package moverwatch.state;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import moverwatch.base.Clock;
 import moverwatch.change.Lsn;
@@ -64,6 +65,16 @@ public final class Events {
                 .list());
     }
 
+    /** When the first change was committed that the rule has been shipped and has yet to judge. */
+    public Optional<Instant> firstUnjudged(String rule) {
+        return database.with(handle -> handle.select("""
+                SELECT MIN(s.FirstCommit) FROM dbo.ChangeStreaming_Shipments s
+                JOIN dbo.ChangeStreaming_Progress p ON p.TableId = s.TableId AND p.ProgressLsn < s.ToLsn
+                WHERE p.RuleName = ? AND p.LeftAt IS NULL AND s.ChangeCount > 0""", rule)
+                .mapTo(Instant.class)
+                .findOne());
+    }
+
     /** Makes those events pending. */
     public void fallDue(String rule, Instant by, Instant now) {
         database.use(handle -> handle.execute(
@@ -104,7 +115,7 @@ public final class Events {
             deleted = database.with(handle -> handle.execute(
                     "DELETE FROM dbo.ChangeStreaming_Events WHERE EventId IN (SELECT TOP " + PRUNED_AT_ONCE
                             + " EventId FROM dbo.ChangeStreaming_Events"
-                            + " WHERE State IN ('raised', 'discarded', 'shadow', 'undone', 'merged', 'skipped') AND Follows IS NULL AND StateSince < ? AND CommitLsn < ?)",
+                            + " WHERE State IN ('raised', 'discarded', 'shadow', 'undone', 'merged', 'skipped') AND (Follows IS NULL OR State = 'undone') AND StateSince < ? AND CommitLsn < ?)",
                     finishedBefore,
                     replayable));
         } while (deleted == PRUNED_AT_ONCE);
@@ -113,7 +124,7 @@ public final class Events {
             deleted = database.with(handle -> handle.execute("""
                     DELETE TOP (%s) FROM dbo.ChangeStreaming_SharedMatches WHERE NOT EXISTS (
                         SELECT 1 FROM dbo.ChangeStreaming_Events e
-                        WHERE e.EventId = ChangeStreaming_SharedMatches.EventId AND e.State IN ('pending', 'held', 'failed', 'scheduled'))""".formatted(PRUNED_AT_ONCE)));
+                        WHERE e.EventId = ChangeStreaming_SharedMatches.EventId AND (e.Follows = 1 OR e.State IN ('pending', 'held', 'failed', 'scheduled')))""".formatted(PRUNED_AT_ONCE)));
         } while (deleted == PRUNED_AT_ONCE);
     }
 }

@@ -6,10 +6,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Gatherers;
+import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.config.RuleConfig;
 import moverwatch.db.Database;
@@ -33,7 +35,7 @@ public record Following(Database database) {
             "State IN ('held', 'scheduled', 'discarded', 'undone') AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?";
 
     /** A rule's events in a table, which have yet to take in changes that the rule has judged. */
-    public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, long revision) {}
+    public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, @Nullable String hashing, long revision) {}
 
     /** An event of a row that has changed. Unless {@code follows}, it matters only as its own change's event. */
     public record RowEvent(
@@ -43,7 +45,7 @@ public record Following(Database database) {
             String changeId,
             EventState state,
             Instant stateSince,
-            String groupId,
+            String oldValue, String newValue,
             boolean follows,
             boolean shared,
             boolean plain,
@@ -54,9 +56,7 @@ public record Following(Database database) {
             return Optional.ofNullable(originJson).map(Origin::parse);
         }
 
-        public boolean hasValuesOf(RuleConfig rule, Match match) {
-            return groupId.equals(MatchWriter.group(rule.eventType(), match.oldValue(), match.newValue()));
-        }
+        
     }
 
     /** What is to become of an event, provided that it is still as it was read. */
@@ -67,10 +67,13 @@ public record Following(Database database) {
     /** It follows no further, and is in this state. */
     public record End(RowEvent event, EventState state) implements Edit {}
 
-    /** It is in this state, and goes on following a row that was deleted. */
+    /** It is in this state, and goes on following its row. */
     public record Rest(RowEvent event, EventState state, Lsn seenLsn, long seenOrdinal) implements Edit {}
 
-    /** It takes a net change's values, and has seen its row up to that. */
+    /** It passes to another rule that shares it, and that rule goes on from what it has seen. */
+ public record Leave(RowEvent event) implements Edit {}
+
+/** It takes a net change's values, and has seen its row up to that. */
     public record Become(RowEvent event, Match net, Origin origin, long ordinal) implements Edit {}
 
     public List<Cursor> behind() {
@@ -111,7 +114,7 @@ public record Following(Database database) {
                 .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
                 .flatMap(some -> database
                         .with(handle -> handle.createQuery("""
-                                SELECT EventId, RowDigest, Subject, ChangeId, State, StateSince, GroupId, COALESCE(Follows, 0) AS Follows,
+                                SELECT EventId, RowDigest, Subject, ChangeId, State, StateSince, OldValue, NewValue, COALESCE(Follows, 0) AS Follows,
                                     CASE WHEN EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches) THEN 1 ELSE 0 END AS Shared,
                                     CASE WHEN Origin IS NOT NULL AND Failure IS NULL THEN 1 ELSE 0 END AS Plain,
                                     Origin AS OriginJson, SeenLsn, SeenOrdinal
@@ -134,18 +137,18 @@ public record Following(Database database) {
                 () -> database.useTransaction(handle -> {
                     Map<List<EventState>, List<Long>> ends = new LinkedHashMap<>();
                     List<Become> becomes = new ArrayList<>();
-                    List<Rest> rests = new ArrayList<>();
+                    List<Rest> rests = new ArrayList<>(); List<RowEvent> leaves = new ArrayList<>();
                     for (Edit edit : edits) {
                         switch (edit) {
                             case End(RowEvent event, EventState state) ->
                                 ends.computeIfAbsent(List.of(event.state(), state), _ -> new ArrayList<>())
                                         .add(event.eventId());
-                            case Rest rest -> rests.add(rest);
+                            case Leave(RowEvent event) -> leaves.add(event); case Rest rest -> rests.add(rest);
                             case Become become -> becomes.add(become);
                         }
                     }
                     become(handle, rule, becomes);
-                    rest(handle, rests, now);
+                    rest(handle, rests, now); leave(handle, rule, leaves);
                     ends.forEach((states, ids) -> ids.stream()
                             .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
                             .forEach(some -> end(handle, some, states.getFirst(), states.getLast(), now)));
@@ -166,6 +169,14 @@ public record Following(Database database) {
                 .bind("now", now)
                 .execute();
         Conflicts.requireOne(ended == ids.size() ? 1 : 0, "an event");
+    }
+
+    private static void leave(Handle transaction, RuleConfig rule, List<RowEvent> events) {
+        Map<String, Lsn> heirs = new TreeMap<>();
+        for (RowEvent event : events) {
+            heirs.merge(SharedMatches.passOn(transaction, event.eventId(), event.state(), rule), event.seenLsn(), Lsn::min);
+        }
+        heirs.forEach((heir, seen) -> rewind(transaction, heir, Change.tableId(events.getFirst().changeId()), seen));
     }
 
     private static void rest(Handle transaction, List<Rest> edits, Instant now) {
@@ -226,6 +237,30 @@ public record Following(Database database) {
         });
     }
 
+    /** Values that were hashed in another way than now cannot be compared with later ones, and their events say so. */
+    public void noteHashing(Cursor cursor, String hashing) {
+        if (hashing.equals(cursor.hashing())) {
+            return;
+        }
+        database.useTransaction(handle -> {
+            if (cursor.hashing() != null) {
+                handle.execute(
+                        "UPDATE dbo.ChangeStreaming_Events SET Failure = ? WHERE Failure IS NULL AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?",
+                        "The hashing of its table has changed, so it does not follow its row.", cursor.ruleName(), cursor.tableId());
+            }
+            handle.execute("UPDATE dbo.ChangeStreaming_Following SET Hashing = ? WHERE TableId = ? AND RuleName = ?", hashing, cursor.tableId(), cursor.ruleName());
+        });
+    }
+
+    /** Passes a rule's events that wait or follow to its new name. */
+    static void rename(Handle transaction, String from, String to) {
+        transaction.execute(
+                "UPDATE dbo.ChangeStreaming_Events SET RuleName = ? WHERE RuleName = ? AND ShadowRule = ''"
+                        + " AND (Follows = 1 OR State IN ('pending', 'held', 'scheduled', 'failed', 'skipped'))", to, from);
+        transaction.execute("UPDATE dbo.ChangeStreaming_SharedMatches SET RuleName = ? WHERE RuleName = ?", to, from);
+        transaction.execute("UPDATE dbo.ChangeStreaming_Following SET RuleName = ? WHERE RuleName = ?", to, from);
+    }
+
     /** Fails if an event has begun to follow meanwhile, which the pass may have missed. */
     public Cursor advance(Cursor cursor, Lsn to) {
         database.use(handle -> Conflicts.requireOne(
@@ -236,7 +271,7 @@ public record Following(Database database) {
                         cursor.ruleName(),
                         cursor.revision()),
                 "the events of rule " + cursor.ruleName()));
-        return new Cursor(cursor.ruleName(), cursor.tableId(), to, cursor.progressLsn(), cursor.revision() + 1);
+        return new Cursor(cursor.ruleName(), cursor.tableId(), to, cursor.progressLsn(), cursor.hashing(), cursor.revision() + 1);
     }
 
     /** Lets go of the events of rules that have been forgotten, and so can never return. */

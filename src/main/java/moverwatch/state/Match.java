@@ -66,6 +66,10 @@ public record Match(
                         Locale.ROOT, "\\\\u%04X", (int) found.group().charAt(0)));
     }
 
+    public Match heldFor(String why) {
+        return new Match(subject, changeId, commitLsn, commitTime, oldValue, newValue, json, why, flaw, notBefore, row);
+    }
+
     /** When its event falls due, if it has settled since {@code changed}. */
     public Instant dueAt(RuleConfig rule, Instant changed) {
         Instant settled = changed.plus(rule.settle());

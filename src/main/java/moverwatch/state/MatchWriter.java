@@ -58,12 +58,10 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
             WHERE e.EventType = ? AND e.ShadowRule = '' AND e.State NOT IN ('raised', 'discarded') AND e.RuleName <> ?
                 AND NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_SharedMatches s WHERE s.EventId = e.EventId AND s.RuleName = ?)""";
 
-    /** What became of an event was its own rule's doing, and says nothing about another's match. */
-    private static final String REVIVE = """
-            UPDATE dbo.ChangeStreaming_Events
-            SET State = CASE WHEN State IN ('undone', 'merged') THEN 'held' ELSE 'pending' END, StateSince = ?, Follows = NULL,
-                Failure = CASE WHEN State IN ('undone', 'merged') THEN 'Its rule had set it aside, and another rule matches its change too.' END
-            WHERE (State IN ('undone', 'merged', 'skipped') OR (State = ? AND DecisionId IS NULL)) AND CommitLsn BETWEEN ? AND ?
+    /** Another rule's wait must not delay this one's event. */
+    private static final String HASTEN = """
+            UPDATE dbo.ChangeStreaming_Events SET State = 'pending', StateSince = ?, Follows = NULL, RetryAt = NULL
+            WHERE State = 'scheduled' AND DecisionId IS NULL AND CommitLsn BETWEEN ? AND ?
                 AND EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches WHERE RuleName = ?)""";
 
     /** How matches are stored, and what operators see beside them. */
@@ -130,7 +128,16 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
         LsnRange commits = matches.stream()
                 .map(match -> new LsnRange(match.commitLsn(), match.commitLsn()))
                 .reduce(LsnRange.NONE, LsnRange::span);
-        if (scheduled && added > 0) {
+        int revived = 0;
+        if (forInbox && added < matches.size()
+                && run(new Template(SHARE, List.of(rule.name()), List.of(rule.eventType(), rule.name(), rule.name())), matches) > 0) {
+            if (kind.state() == EventState.PENDING) {
+                handle.execute(HASTEN, now, commits.from(), commits.to(), rule.name());
+            }
+            // A replay may find again what this very rule has set aside and passed on.
+            revived = heldFor.isEmpty() ? revive(matches, kind, commits) : 0;
+        }
+        if (scheduled && added + revived > 0) {
             matches.stream()
                     .flatMap(match -> Stream.ofNullable(match.row()))
                     .map(Match.ChangedRow::tableId)
@@ -138,24 +145,36 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                     .sorted()
                     .forEach(table -> Following.rewind(handle, rule.name(), table, commits.from()));
         }
-        if (forInbox
-                && added < matches.size()
-                && run(
-                                new Template(
-                                        SHARE,
-                                        List.of(rule.name()),
-                                        List.of(rule.eventType(), rule.name(), rule.name())),
-                                matches)
-                        > 0) {
-            handle.execute(
-                    REVIVE,
-                    now,
-                    kind.state() == EventState.PENDING ? "scheduled" : "",
-                    commits.from(),
-                    commits.to(),
-                    rule.name());
-        }
         return added;
+    }
+
+    /** That another rule has set an event aside says nothing about this rule's match, which takes its place. */
+    private int revive(List<Match> matches, Kind kind, LsnRange commits) {
+        Map<String, List<Match>> byChange = matches.stream().collect(Collectors.groupingBy(Match::changeId));
+        int revived = 0;
+        for (SharedMatches.Share share : SharedMatches.ofSetAside(handle, rule, commits)) {
+            for (Match match : byChange.getOrDefault(share.changeId(), List.of()).stream().limit(1).toList()) {
+                Match.ChangedRow row = match.row();
+                Origin origin = row == null ? null : row.origin();
+                SharedMatches.take(handle, share, List.of(EventState.UNDONE, EventState.MERGED, EventState.SKIPPED));
+                handle.createUpdate("""
+                        UPDATE dbo.ChangeStreaming_Events
+                        SET State = :state, StateSince = :now, Failure = NULLIF(CAST(:note AS nvarchar(1000)), ''), DecisionId = NULL, RetryAt = :dueAt,
+                            Origin = :origin, Follows = :follows, SeenLsn = CommitLsn, SeenOrdinal = :ordinal
+                        WHERE EventId = :id""")
+                        .bind("state", kind.state().toString())
+                        .bind("now", now)
+                        .bind("note", kind.note())
+                        .bindByType("dueAt", dueAt(match), Instant.class)
+                        .bind("origin", origin == null ? null : origin.json())
+                        .bind("follows", origin != null && kind.state() == EventState.SCHEDULED ? Integer.valueOf(1) : null)
+                        .bind("ordinal", row == null ? 0 : row.ordinal())
+                        .bind("id", share.eventId())
+                        .execute();
+                revived++;
+            }
+        }
+        return revived;
     }
 
     /** Full statements, then the rest singly: two texts in all, so that the server's plan cache stays small. */

@@ -65,15 +65,19 @@ public final class RuleProgress {
                 Positions.Position.class, "SELECT * FROM dbo.ChangeStreaming_Progress ORDER BY RuleName, TableId"));
     }
 
-    /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves. */
+    /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves.
+ *
+ * @param renamed the old name of each rule that has a new one
+ */
     public void register(
-            Collection<Rule> rules, Collection<Positions.Position> positions, @Nullable String leaseHolder) {
+            Collection<Rule> rules, Collection<Positions.Position> positions, Map<String, String> renamed, @Nullable String leaseHolder) {
         Conflicts.inserting(
                 "the list of rules",
                 () -> database.useTransaction(handle -> {
                     if (leaseHolder != null) {
                         LeaseTable.fence(handle, leaseHolder);
                     }
+ renamed.forEach((name, old) -> Following.rename(handle, old, name));
                     rules.forEach(
                             rule -> upsert(
                                     handle,
