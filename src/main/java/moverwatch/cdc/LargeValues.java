@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param progress is told of each piece that has arrived
  */
-record LargeValues(Condenser condenser, Runnable progress) {
+public record LargeValues(Condenser condenser, Runnable progress) {
     static final HexFormat HEX = HexFormat.of().withUpperCase();
 
     private static final int LONGEST = 64_000;

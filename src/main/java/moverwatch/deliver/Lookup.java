@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.cdc.LargeValues;
 import moverwatch.cdc.ValueReader;
 import moverwatch.change.Condenser;
 import moverwatch.change.LongText;
@@ -76,7 +77,7 @@ public record Lookup(LookupConfig config) {
         for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
             String name = row.getMetaData().getColumnLabel(i);
             Object value =
-                    ValueReader.of(row.getMetaData(), i, new Condenser(null)).read(row, i);
+                    ValueReader.of(row.getMetaData(), i, new LargeValues(new Condenser(null), () -> {})).read(row, i);
             if (NAME.matcher(name).matches()) {
                 columns.putPOJO(name, value instanceof LongText text ? text.shortened(LongText.HEAD) : value);
             }

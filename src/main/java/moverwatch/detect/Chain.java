@@ -93,7 +93,7 @@ record Chain(
             }
             if (own != null) {
                 // Another rule's match brings a merged event back, and must not undo an operator's discard.
-                edits.add(!ownWaits ? new Following.End(own, own.state()) : own.shared() ? new Following.Leave(own) : new Following.End(own, EventState.MERGED));
+                edits.add(new Following.End(own, ownWaits ? EventState.MERGED : own.state()));
             }
             if (match == null) {
                 // The row may be on its way, as when a feed deletes or blanks it and then puts it back.
@@ -101,6 +101,10 @@ record Chain(
                         ? undo()
                         : new Following.Rest(head, isSetAside() ? head.state() : EventState.UNDONE, change.commitLsn(), change.ordinal());
                 return outcome(edits, become, last, Optional.empty());
+            }
+            if (isSetAside() && !isNews) {
+                // It keeps the values on which the operator has decided.
+                return outcome(edits, become, new Following.Rest(head, head.state(), change.commitLsn(), change.ordinal()), Optional.empty());
             }
             become = new Following.Become(head, as(head.changeId(), match, net), origin, change.ordinal());
         }
@@ -131,7 +135,7 @@ record Chain(
         // One that has taken in later changes stands for them too, and they would be lost with it.
         return undecided
                 && change.isLastSeenBy(own)
-                && own.plain()
+                && own.plain() && !own.shared()
                 && head.state() != EventState.UNDONE
                 && !(isSetAside() && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
     }

@@ -53,7 +53,7 @@ class FollowingRulesContractTest {
     @OnEveryTarget
     void twoRulesThatShareTheEventsOfAFeedBothFollow() throws Exception {
         rules("{'name': 'title'}, {'name': 'department-change'}").start();
-        job.sql(SET.formatted("NULL", "NULL", "11, 12")).sql(SET.formatted("'Oops'", "'Oops'", "13, 14")).run();
+        job.sql(SET.formatted("NULL", "NULL", "11, 12, 13, 14")).run();
         job.sql(SET.formatted("'Sales'", "'Clerk'", "11, 13")).sql(SET.formatted("'Legal'", "'Clerk'", "12, 14")).run();
 
         assertThat(people.events(HELD, PENDING, RAISED)).containsExactly("12 held Sales>Legal", "14 held Sales>Legal");

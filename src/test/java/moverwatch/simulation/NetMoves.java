@@ -164,7 +164,7 @@ final class NetMoves {
     }
 
     private static boolean isAsDiscarded(Mover net, Follows follows) {
-        return follows.discarded().filter(mover -> mover.to().equals(net.to())).isPresent();
+        return follows.discarded().filter(mover -> mover.to().strip().equalsIgnoreCase(net.to().strip())).isPresent();
     }
 
     private boolean hasWaited(Mover mover) {
