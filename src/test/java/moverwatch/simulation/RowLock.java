@@ -18,7 +18,7 @@ final class RowLock {
 
     void endIfNobodyElseWaits() {
         if (subject != null
-                && world.oracle().lost(world.outlets.arrived()).stream()
+                && world.oracle().lost(world.settled()).stream()
                         .allMatch(mover -> mover.subject().equals(subject))) {
             subject = null;
         }
