@@ -76,8 +76,8 @@ public record Lookup(LookupConfig config) {
         ObjectNode columns = JSON.createObjectNode();
         for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
             String name = row.getMetaData().getColumnLabel(i);
-            Object value =
-                    ValueReader.of(row.getMetaData(), i, new LargeValues(new Condenser(null), () -> {})).read(row, i);
+            Object value = ValueReader.of(row.getMetaData(), i, new LargeValues(new Condenser(null), () -> {}))
+                    .read(row, i);
             if (NAME.matcher(name).matches()) {
                 columns.putPOJO(name, value instanceof LongText text ? text.shortened(LongText.HEAD) : value);
             }

@@ -66,7 +66,10 @@ record Chain(
         var stays = new Following.End(head, head.state());
         for (NetChanges.Net net : nets()) {
             LaterChange change = net.end();
-            Following.RowEvent own = ownEvents.get(change.changeId());
+            // Another rule's event is no concern of this one's, unless the first event is that rule's too.
+            Following.RowEvent own = Optional.ofNullable(ownEvents.get(change.changeId()))
+                    .filter(event -> event.ours() || (head.shared() && !isSetAside()))
+                    .orElse(null);
             List<Match> found = matches.getOrDefault(net.id(), List.of());
             Match match = found.stream()
                     .filter(each -> each.subject().equalsIgnoreCase(head.subject()) && each.flaw() == null)
@@ -75,10 +78,16 @@ record Chain(
                     .orElse(null);
             boolean isNews = match != null && (head.state() == EventState.UNDONE || !hasValuesOf(become, match));
             if (!canTakeIn(change, own) || (match == null && !found.isEmpty())) {
-                return outcome(edits, become, stays, Optional.ofNullable(own == null && isNews ? match : null).map(Chain::doubtful));
+                return outcome(
+                        edits,
+                        become,
+                        stays,
+                        Optional.ofNullable(own == null && isNews ? match : null)
+                                .map(Chain::doubtful));
             }
             if (match != null && match.heldFor() != null) {
-                return outcome(edits, become, own == null ? undo() : stays, Optional.ofNullable(own == null ? match : null));
+                return outcome(
+                        edits, become, own == null ? undo() : stays, Optional.ofNullable(own == null ? match : null));
             }
             boolean ownWaits = own != null && own.state() != EventState.DISCARDED;
             if (isSetAside() && match != null && own == null && isNews) {
@@ -97,14 +106,24 @@ record Chain(
             }
             if (match == null) {
                 // The row may be on its way, as when a feed deletes or blanks it and then puts it back.
-                Following.Edit last = head.shared() || change.after().equals(origin.before()) && !change.after().isEmpty()
+                Following.Edit last = head.shared()
+                                || change.after().equals(origin.before())
+                                        && !change.after().isEmpty()
                         ? undo()
-                        : new Following.Rest(head, isSetAside() ? head.state() : EventState.UNDONE, change.commitLsn(), change.ordinal());
+                        : new Following.Rest(
+                                head,
+                                isSetAside() ? head.state() : EventState.UNDONE,
+                                change.commitLsn(),
+                                change.ordinal());
                 return outcome(edits, become, last, Optional.empty());
             }
             if (isSetAside() && !isNews) {
                 // It keeps the values on which the operator has decided.
-                return outcome(edits, become, new Following.Rest(head, head.state(), change.commitLsn(), change.ordinal()), Optional.empty());
+                return outcome(
+                        edits,
+                        become,
+                        new Following.Rest(head, head.state(), change.commitLsn(), change.ordinal()),
+                        Optional.empty());
             }
             become = new Following.Become(head, as(head.changeId(), match, net), origin, change.ordinal());
         }
@@ -119,7 +138,9 @@ record Chain(
 
     /** This rule is done with the event. */
     private Following.Edit undo() {
-        return head.shared() ? new Following.Leave(head) : new Following.End(head, isSetAside() ? head.state() : EventState.UNDONE);
+        return head.shared()
+                ? new Following.Leave(head)
+                : new Following.End(head, isSetAside() ? head.state() : EventState.UNDONE);
     }
 
     /** Where it cannot, every event is kept as it is. */
@@ -135,23 +156,31 @@ record Chain(
         // One that has taken in later changes stands for them too, and they would be lost with it.
         return undecided
                 && change.isLastSeenBy(own)
-                && own.plain() && !own.shared()
+                && own.plain()
+                && !own.shared()
+                && (!head.shared() || isSetAside())
                 && head.state() != EventState.UNDONE
-                && !(isSetAside() && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
+                && !(isSetAside()
+                        && change.commitTime().isAfter(head.stateSince().plus(DISCARD_COVERS)));
     }
 
     private boolean hasValuesOf(Following.@Nullable Become become, Match match) {
         String oldValue = become == null ? head.oldValue() : become.net().oldValue();
         String newValue = become == null ? head.newValue() : become.net().newValue();
-        return oldValue.strip().equalsIgnoreCase(match.oldValue().strip()) && newValue.strip().equalsIgnoreCase(match.newValue().strip());
+        return oldValue.strip().equalsIgnoreCase(match.oldValue().strip())
+                && newValue.strip().equalsIgnoreCase(match.newValue().strip());
     }
 
     private static long blanks(String values) {
-        return Stream.of(values.split(Matches.BETWEEN_VALUES, -1)).filter(BLANK.asMatchPredicate()).count();
+        return Stream.of(values.split(Matches.BETWEEN_VALUES, -1))
+                .filter(BLANK.asMatchPredicate())
+                .count();
     }
 
     private static Match doubtful(Match match) {
-        return match.heldFor() != null ? match : match.heldFor("It is the net change since an earlier event of this person, and may be no new move.");
+        return match.heldFor() != null
+                ? match
+                : match.heldFor("It is the net change since an earlier event of this person, and may be no new move.");
     }
 
     private static Outcome outcome(

@@ -143,7 +143,9 @@ public record Detector(
                             .toList());
             long limit = Objects.requireNonNullElse(known.changesAtOnce(), CHANGES_AT_ONCE);
             try {
-                status = follower.catchUp(rule, started, scope, limit).map(this::waitingFor).orElse(status);
+                status = follower.catchUp(rule, started, scope, limit)
+                        .map(this::waitingFor)
+                        .orElse(status);
             } catch (Problem e) {
                 if (e.code() == Code.RULE_TIMEOUT) {
                     progress.limit(known, Math.max(1, limit / 4));

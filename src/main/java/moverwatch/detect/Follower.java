@@ -23,7 +23,13 @@ import moverwatch.state.Shipments;
 import moverwatch.state.TrackedTable;
 
 /** Lets the events that are held, scheduled or were discarded take in the later changes of their rows. */
-public record Follower(Following following, Evaluator evaluator, Shipments shipments, Function<TableName, String> hashing, Counters counters, Clock clock) {
+public record Follower(
+        Following following,
+        Evaluator evaluator,
+        Shipments shipments,
+        Function<TableName, String> hashing,
+        Counters counters,
+        Clock clock) {
     /** So few rows are named in the query. Of more, every change of the table is fetched. */
     private static final int NAMED_ROWS = 200;
 
@@ -49,9 +55,10 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
         return Optional.empty();
     }
 
-    private Optional<Shipment> catchUp(RuleConfig rule, TableName table, Detector.Scope scope, long limit, Following.Cursor start) {
- following.noteHashing(start, hashing.apply(table));
- String source = scope.source();
+    private Optional<Shipment> catchUp(
+            RuleConfig rule, TableName table, Detector.Scope scope, long limit, Following.Cursor start) {
+        following.noteHashing(start, hashing.apply(table));
+        String source = scope.source();
         Following.Cursor cursor = start;
         List<String> rows = rule.follows()
                 ? following.origins(cursor, NAMED_ROWS + 1).stream()
@@ -67,8 +74,7 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
                                 && !shipment.range().from().isAfter(start.progressLsn()))
                         .filter(shipment -> shipment.contents().changes() > 0)
                         .toList();
-        for (List<Shipment> some :
-                windows(ahead, limit, scope.oldestInCdc())) {
+        for (List<Shipment> some : windows(ahead, limit, scope.oldestInCdc())) {
             Optional<Shipment> unconfirmed =
                     some.stream().filter(Shipment::isUnconfirmed).findFirst();
             if (unconfirmed.isPresent()) {
@@ -104,7 +110,8 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
         List<List<Shipment>> windows = new ArrayList<>();
         long room = 0;
         for (Shipment shipment : ahead) {
-            long size = canBeSentAgain(shipment, oldestInCdc) ? shipment.contents().changes() : limit;
+            long size =
+                    canBeSentAgain(shipment, oldestInCdc) ? shipment.contents().changes() : limit;
             if (size > room || windows.getLast().size() == SHIPMENTS_AT_ONCE) {
                 windows.add(new ArrayList<>());
                 room = limit;
@@ -116,7 +123,8 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
     }
 
     private static boolean canBeSentAgain(Shipment shipment, Lsn oldestInCdc) {
-        return shipment.body().bodyId() != null || !oldestInCdc.isAfter(shipment.range().from());
+        return shipment.body().bodyId() != null
+                || !oldestInCdc.isAfter(shipment.range().from());
     }
 
     private void takeIn(List<Match> page, Following.Cursor cursor, NetChanges nets) {
@@ -130,11 +138,12 @@ public record Follower(Following following, Evaluator evaluator, Shipments shipm
         List<String> rows = List.copyOf(byRow.keySet());
         while (!rows.isEmpty()) {
             clock.keepAlive();
-            Map<List<String>, List<Following.RowEvent>> events = following.of(cursor, rows).stream()
-                    .collect(Collectors.groupingBy(
-                            event -> List.of(event.rowDigest(), event.subject()),
-                            LinkedHashMap::new,
-                            Collectors.toList()));
+            Map<List<String>, List<Following.RowEvent>> events =
+                    following.of(cursor, nets.rule().eventType(), rows).stream()
+                            .collect(Collectors.groupingBy(
+                                    event -> List.of(event.rowDigest(), event.subject()),
+                                    LinkedHashMap::new,
+                                    Collectors.toList()));
             List<Chain> chains = events.values().stream()
                     .flatMap(some ->
                             Chain.of(

@@ -30,7 +30,7 @@ final class Matches {
 
     static final String BETWEEN_VALUES = " / ";
 
-private static final String NOT_BEFORE = "NotBefore";
+    private static final String NOT_BEFORE = "NotBefore";
     /** A date, with a time and a zone if it has them. */
     private static final DateTimeFormatter TIME = new DateTimeFormatterBuilder()
             .append(DateTimeFormatter.ISO_LOCAL_DATE)

@@ -72,7 +72,8 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
 
         List<RuleProgress.Rule> rules = new ArrayList<>();
         leaving.forEach(rule -> rules.add(new RuleProgress.Rule(rule.ruleName(), rule.eventType(), null, null, now)));
-        List<Positions.Position> wanted = new ArrayList<>(); Map<String, String> renamed = new TreeMap<>();
+        List<Positions.Position> wanted = new ArrayList<>();
+        Map<String, String> renamed = new TreeMap<>();
         for (RuleConfig rule : config.rules()) {
             RuleProgress.Rule known = stored.get(rule.name());
             String name = known == null ? rule.name() : known.ruleName();
@@ -86,7 +87,10 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
                     .toList();
             // Another text might undo events that it would never have made.
             predecessors.stream()
-                    .filter(gone -> known == null && !rule.shadow() && gone.isChecked(rule) && !renamed.containsValue(gone.ruleName()))
+                    .filter(gone -> known == null
+                            && !rule.shadow()
+                            && gone.isChecked(rule)
+                            && !renamed.containsValue(gone.ruleName()))
                     .findFirst()
                     .ifPresent(gone -> renamed.put(name, gone.ruleName()));
             wanted.addAll(positionsOf(name, TrackedTable.of(rule, tracked), tracked, positions, predecessors, now));

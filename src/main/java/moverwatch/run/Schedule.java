@@ -24,7 +24,10 @@ record Schedule(Config config, Events events, Following following, Clock clock) 
                 events.fallDue(name, cycleStart, clock.now());
             } else if (hasShipped(account, rule)) {
                 // On a busy table there may always be a shipment that the workspace does not show yet.
-                Instant judgedUntil = events.firstUnjudged(name).map(first -> first.minusMillis(1)).filter(cycleStart::isAfter).orElse(cycleStart);
+                Instant judgedUntil = events.firstUnjudged(name)
+                        .map(first -> first.minusMillis(1))
+                        .filter(cycleStart::isAfter)
+                        .orElse(cycleStart);
                 if (!behind().contains(rule)) {
                     events.fallDue(name, judgedUntil, clock.now());
                 }

@@ -278,7 +278,13 @@ public record Wiring(
                         installation().ownFiles(),
                         evaluator(),
                         judge(),
-                        new Follower(new Following(database), evaluator(), shipments(), table -> hashing(config, table), counters, clock),
+                        new Follower(
+                                new Following(database),
+                                evaluator(),
+                                shipments(),
+                                table -> hashing(config, table),
+                                counters,
+                                clock),
                         clock),
                 new Schedule(config, new Events(database), new Following(database), clock),
                 deliverer(config),
@@ -322,6 +328,12 @@ public record Wiring(
                 .map(column -> column.toLowerCase(Locale.ROOT))
                 .sorted()
                 .toList();
-        return Digest.of(hashed, hashed.isEmpty() ? "" : new Condenser(requireNonNull(hashKey.apply(config)).reveal()).condense("shape").digest());
+        return Digest.of(
+                hashed,
+                hashed.isEmpty()
+                        ? ""
+                        : new Condenser(requireNonNull(hashKey.apply(config)).reveal())
+                                .condense("shape")
+                                .digest());
     }
 }

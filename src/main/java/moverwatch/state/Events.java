@@ -67,12 +67,11 @@ public final class Events {
 
     /** When the first change was committed that the rule has been shipped and has yet to judge. */
     public Optional<Instant> firstUnjudged(String rule) {
-        return database.with(handle -> handle.select("""
+        return database.with(
+                handle -> handle.select("""
                 SELECT MIN(s.FirstCommit) FROM dbo.ChangeStreaming_Shipments s
                 JOIN dbo.ChangeStreaming_Progress p ON p.TableId = s.TableId AND p.ProgressLsn < s.ToLsn
-                WHERE p.RuleName = ? AND p.LeftAt IS NULL AND s.ChangeCount > 0""", rule)
-                .mapTo(Instant.class)
-                .findOne());
+                WHERE p.RuleName = ? AND p.LeftAt IS NULL AND s.ChangeCount > 0""", rule).mapTo(Instant.class).findOne());
     }
 
     /** Makes those events pending. */

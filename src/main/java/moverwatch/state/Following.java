@@ -35,9 +35,20 @@ public record Following(Database database) {
             "State IN ('held', 'scheduled', 'discarded', 'undone') AND Follows = 1 AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?";
 
     /** A rule's events in a table, which have yet to take in changes that the rule has judged. */
-    public record Cursor(String ruleName, int tableId, Lsn followedLsn, Lsn progressLsn, @Nullable String hashing, long revision) {}
+    public record Cursor(
+            String ruleName,
+            int tableId,
+            Lsn followedLsn,
+            Lsn progressLsn,
+            @Nullable String hashing,
+            long revision) {}
 
-    /** An event of a row that has changed. Unless {@code follows}, it matters only as its own change's event. */
+    /**
+     * An event of a row that has changed. Unless {@code follows}, it matters only as its own change's event.
+     *
+     * @param ours whether this rule has matched its change, and not only another of the event type
+     * @param shared whether another rule has
+     */
     public record RowEvent(
             long eventId,
             String rowDigest,
@@ -45,8 +56,10 @@ public record Following(Database database) {
             String changeId,
             EventState state,
             Instant stateSince,
-            String oldValue, String newValue,
+            String oldValue,
+            String newValue,
             boolean follows,
+            boolean ours,
             boolean shared,
             boolean plain,
             @Nullable String originJson,
@@ -55,8 +68,6 @@ public record Following(Database database) {
         public Optional<Origin> origin() {
             return Optional.ofNullable(originJson).map(Origin::parse);
         }
-
-        
     }
 
     /** What is to become of an event, provided that it is still as it was read. */
@@ -71,9 +82,9 @@ public record Following(Database database) {
     public record Rest(RowEvent event, EventState state, Lsn seenLsn, long seenOrdinal) implements Edit {}
 
     /** It passes to another rule that shares it, and that rule goes on from what it has seen. */
- public record Leave(RowEvent event) implements Edit {}
+    public record Leave(RowEvent event) implements Edit {}
 
-/** It takes a net change's values, and has seen its row up to that. */
+    /** It takes a net change's values, and has seen its row up to that. */
     public record Become(RowEvent event, Match net, Origin origin, long ordinal) implements Edit {}
 
     public List<Cursor> behind() {
@@ -108,20 +119,25 @@ public record Following(Database database) {
                 .orElse(Lsn.ZERO));
     }
 
-    /** The rule's events of these rows that follow, or whose change comes after the cursor. */
-    public List<RowEvent> of(Cursor cursor, List<String> rowDigests) {
+    /** The events of the rule or its type for these rows that follow, or whose change comes after the cursor. */
+    public List<RowEvent> of(Cursor cursor, String eventType, List<String> rowDigests) {
         return rowDigests.stream()
                 .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
                 .flatMap(some -> database
                         .with(handle -> handle.createQuery("""
-                                SELECT EventId, RowDigest, Subject, ChangeId, State, StateSince, OldValue, NewValue, COALESCE(Follows, 0) AS Follows,
-                                    CASE WHEN EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches) THEN 1 ELSE 0 END AS Shared,
+                                SELECT EventId, RowDigest, Subject, ChangeId, State, StateSince, OldValue, NewValue,
+                                    CASE WHEN RuleName = :ruleName AND Follows = 1 THEN 1 ELSE 0 END AS Follows,
+                                    CASE WHEN RuleName = :ruleName OR EventId IN (
+                                        SELECT s.EventId FROM dbo.ChangeStreaming_SharedMatches s WHERE s.RuleName = :ruleName) THEN 1 ELSE 0 END AS Ours,
+                                    CASE WHEN RuleName <> :ruleName OR EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches) THEN 1 ELSE 0 END AS Shared,
                                     CASE WHEN Origin IS NOT NULL AND Failure IS NULL THEN 1 ELSE 0 END AS Plain,
                                     Origin AS OriginJson, SeenLsn, SeenOrdinal
                                 FROM dbo.ChangeStreaming_Events
-                                WHERE RowDigest IN (<rows>) AND RuleName = :ruleName AND ShadowRule = '' AND (Follows = 1 OR CommitLsn > :followedLsn)
+                                WHERE RowDigest IN (<rows>) AND (RuleName = :ruleName OR EventType = :eventType) AND ShadowRule = ''
+                                    AND (Follows = 1 OR CommitLsn > :followedLsn)
                                 ORDER BY EventId""")
                                 .bindList("rows", some)
+                                .bind("eventType", eventType)
                                 .bindMethods(cursor)
                                 .map(ConstructorMapper.of(RowEvent.class))
                                 .list())
@@ -137,18 +153,21 @@ public record Following(Database database) {
                 () -> database.useTransaction(handle -> {
                     Map<List<EventState>, List<Long>> ends = new LinkedHashMap<>();
                     List<Become> becomes = new ArrayList<>();
-                    List<Rest> rests = new ArrayList<>(); List<RowEvent> leaves = new ArrayList<>();
+                    List<Rest> rests = new ArrayList<>();
+                    List<RowEvent> leaves = new ArrayList<>();
                     for (Edit edit : edits) {
                         switch (edit) {
                             case End(RowEvent event, EventState state) ->
                                 ends.computeIfAbsent(List.of(event.state(), state), _ -> new ArrayList<>())
                                         .add(event.eventId());
-                            case Leave(RowEvent event) -> leaves.add(event); case Rest rest -> rests.add(rest);
+                            case Leave(RowEvent event) -> leaves.add(event);
+                            case Rest rest -> rests.add(rest);
                             case Become become -> becomes.add(become);
                         }
                     }
                     become(handle, rule, becomes);
-                    rest(handle, rests, now); leave(handle, rule, leaves);
+                    rest(handle, rests, now);
+                    leave(handle, rule, leaves);
                     ends.forEach((states, ids) -> ids.stream()
                             .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
                             .forEach(some -> end(handle, some, states.getFirst(), states.getLast(), now)));
@@ -174,9 +193,11 @@ public record Following(Database database) {
     private static void leave(Handle transaction, RuleConfig rule, List<RowEvent> events) {
         Map<String, Lsn> heirs = new TreeMap<>();
         for (RowEvent event : events) {
-            heirs.merge(SharedMatches.passOn(transaction, event.eventId(), event.state(), rule), event.seenLsn(), Lsn::min);
+            heirs.merge(
+                    SharedMatches.passOn(transaction, event.eventId(), event.state(), rule), event.seenLsn(), Lsn::min);
         }
-        heirs.forEach((heir, seen) -> rewind(transaction, heir, Change.tableId(events.getFirst().changeId()), seen));
+        heirs.forEach((heir, seen) ->
+                rewind(transaction, heir, Change.tableId(events.getFirst().changeId()), seen));
     }
 
     private static void rest(Handle transaction, List<Rest> edits, Instant now) {
@@ -246,9 +267,15 @@ public record Following(Database database) {
             if (cursor.hashing() != null) {
                 handle.execute(
                         "UPDATE dbo.ChangeStreaming_Events SET Failure = ? WHERE Failure IS NULL AND Origin IS NOT NULL AND RuleName = ? AND TableId = ?",
-                        "The hashing of its table has changed, so it does not follow its row.", cursor.ruleName(), cursor.tableId());
+                        "The hashing of its table has changed, so it does not follow its row.",
+                        cursor.ruleName(),
+                        cursor.tableId());
             }
-            handle.execute("UPDATE dbo.ChangeStreaming_Following SET Hashing = ? WHERE TableId = ? AND RuleName = ?", hashing, cursor.tableId(), cursor.ruleName());
+            handle.execute(
+                    "UPDATE dbo.ChangeStreaming_Following SET Hashing = ? WHERE TableId = ? AND RuleName = ?",
+                    hashing,
+                    cursor.tableId(),
+                    cursor.ruleName());
         });
     }
 
@@ -256,7 +283,9 @@ public record Following(Database database) {
     static void rename(Handle transaction, String from, String to) {
         transaction.execute(
                 "UPDATE dbo.ChangeStreaming_Events SET RuleName = ? WHERE RuleName = ? AND ShadowRule = ''"
-                        + " AND (Follows = 1 OR State IN ('pending', 'held', 'scheduled', 'failed', 'skipped'))", to, from);
+                        + " AND (Follows = 1 OR State IN ('pending', 'held', 'scheduled', 'failed', 'skipped'))",
+                to,
+                from);
         transaction.execute("UPDATE dbo.ChangeStreaming_SharedMatches SET RuleName = ? WHERE RuleName = ?", to, from);
         transaction.execute("UPDATE dbo.ChangeStreaming_Following SET RuleName = ? WHERE RuleName = ?", to, from);
     }
@@ -271,7 +300,8 @@ public record Following(Database database) {
                         cursor.ruleName(),
                         cursor.revision()),
                 "the events of rule " + cursor.ruleName()));
-        return new Cursor(cursor.ruleName(), cursor.tableId(), to, cursor.progressLsn(), cursor.hashing(), cursor.revision() + 1);
+        return new Cursor(
+                cursor.ruleName(), cursor.tableId(), to, cursor.progressLsn(), cursor.hashing(), cursor.revision() + 1);
     }
 
     /** Lets go of the events of rules that have been forgotten, and so can never return. */

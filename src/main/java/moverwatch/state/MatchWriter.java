@@ -129,8 +129,15 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                 .map(match -> new LsnRange(match.commitLsn(), match.commitLsn()))
                 .reduce(LsnRange.NONE, LsnRange::span);
         int revived = 0;
-        if (forInbox && added < matches.size()
-                && run(new Template(SHARE, List.of(rule.name()), List.of(rule.eventType(), rule.name(), rule.name())), matches) > 0) {
+        if (forInbox
+                && added < matches.size()
+                && run(
+                                new Template(
+                                        SHARE,
+                                        List.of(rule.name()),
+                                        List.of(rule.eventType(), rule.name(), rule.name())),
+                                matches)
+                        > 0) {
             if (kind.state() == EventState.PENDING) {
                 handle.execute(HASTEN, now, commits.from(), commits.to(), rule.name());
             }
@@ -153,7 +160,9 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
         Map<String, List<Match>> byChange = matches.stream().collect(Collectors.groupingBy(Match::changeId));
         int revived = 0;
         for (SharedMatches.Share share : SharedMatches.ofSetAside(handle, rule, commits)) {
-            for (Match match : byChange.getOrDefault(share.changeId(), List.of()).stream().limit(1).toList()) {
+            for (Match match : byChange.getOrDefault(share.changeId(), List.of()).stream()
+                    .limit(1)
+                    .toList()) {
                 Match.ChangedRow row = match.row();
                 Origin origin = row == null ? null : row.origin();
                 SharedMatches.take(handle, share, List.of(EventState.UNDONE, EventState.MERGED, EventState.SKIPPED));
@@ -167,7 +176,9 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                         .bind("note", kind.note())
                         .bindByType("dueAt", dueAt(match), Instant.class)
                         .bind("origin", origin == null ? null : origin.json())
-                        .bind("follows", origin != null && kind.state() == EventState.SCHEDULED ? Integer.valueOf(1) : null)
+                        .bind(
+                                "follows",
+                                origin != null && kind.state() == EventState.SCHEDULED ? Integer.valueOf(1) : null)
                         .bind("ordinal", row == null ? 0 : row.ordinal())
                         .bind("id", share.eventId())
                         .execute();

@@ -128,7 +128,7 @@ public final class Recoveries {
         // A rule that has left cannot return to what goes here.
         handle.execute("""
         DELETE FROM dbo.ChangeStreaming_Progress WHERE TableId = ? AND LeftAt IS NOT NULL AND ProgressLsn < ?""", tableId, judged);
- Following.prune(handle);
+        Following.prune(handle);
         handle.execute(
                 "DELETE FROM dbo.ChangeStreaming_Shipments WHERE TableId = ? AND ToLsn <= ? AND "
                         + Shipments.notAwaitedByEvents("ChangeStreaming_Shipments"),

@@ -66,18 +66,21 @@ public final class RuleProgress {
     }
 
     /** Adds these rules and positions, or notes of known ones whether they have left. No progress moves.
- *
- * @param renamed the old name of each rule that has a new one
- */
+     *
+     * @param renamed the old name of each rule that has a new one
+     */
     public void register(
-            Collection<Rule> rules, Collection<Positions.Position> positions, Map<String, String> renamed, @Nullable String leaseHolder) {
+            Collection<Rule> rules,
+            Collection<Positions.Position> positions,
+            Map<String, String> renamed,
+            @Nullable String leaseHolder) {
         Conflicts.inserting(
                 "the list of rules",
                 () -> database.useTransaction(handle -> {
                     if (leaseHolder != null) {
                         LeaseTable.fence(handle, leaseHolder);
                     }
- renamed.forEach((name, old) -> Following.rename(handle, old, name));
+                    renamed.forEach((name, old) -> Following.rename(handle, old, name));
                     rules.forEach(
                             rule -> upsert(
                                     handle,

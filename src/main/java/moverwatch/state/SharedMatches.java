@@ -9,7 +9,15 @@ import org.jdbi.v3.core.mapper.reflect.ConstructorMapper;
 /** Passing an event from one rule to another that matches its change too, inside the caller's transaction. */
 final class SharedMatches {
     /** A further rule's match for an event. */
-    public record Share(long eventId, String subject, String changeId, String eventType, String ruleName, String oldValue, String newValue, String eventJson) {}
+    public record Share(
+            long eventId,
+            String subject,
+            String changeId,
+            String eventType,
+            String ruleName,
+            String oldValue,
+            String newValue,
+            String eventJson) {}
 
     private static final String SHARES = """
             SELECT e.EventId, e.Subject, e.ChangeId, e.EventType, s.RuleName, s.OldValue, s.NewValue, s.EventJson
@@ -31,7 +39,12 @@ final class SharedMatches {
     /** A rule's matches for events that their own rules have set aside. */
     static List<Share> ofSetAside(Handle transaction, RuleConfig rule, LsnRange commits) {
         return transaction
-                .select(SHARES + " s.RuleName = ? AND e.State IN ('undone', 'merged', 'skipped') AND e.CommitLsn BETWEEN ? AND ? ORDER BY e.EventId", rule.name(), commits.from(), commits.to())
+                .select(
+                        SHARES
+                                + " s.RuleName = ? AND e.State IN ('undone', 'merged', 'skipped') AND e.CommitLsn BETWEEN ? AND ? ORDER BY e.EventId",
+                        rule.name(),
+                        commits.from(),
+                        commits.to())
                 .map(ConstructorMapper.of(Share.class))
                 .list();
     }
@@ -39,15 +52,21 @@ final class SharedMatches {
     /** Makes the event that rule's own, provided that it is in one of these states. */
     static void take(Handle transaction, Share share, List<EventState> states) {
         Conflicts.requireOne(
-                transaction.createUpdate("""
+                transaction
+                        .createUpdate("""
                         UPDATE dbo.ChangeStreaming_Events
                         SET RuleName = :ruleName, GroupId = :group, OldValue = :oldValue, NewValue = :newValue, EventJson = :eventJson
                         WHERE EventId = :eventId AND State IN (<states>)""")
                         .bindMethods(share)
                         .bind("group", MatchWriter.group(share.eventType(), share.oldValue(), share.newValue()))
-                        .bindList("states", states.stream().map(EventState::toString).toList())
+                        .bindList(
+                                "states",
+                                states.stream().map(EventState::toString).toList())
                         .execute(),
                 "event " + share.eventId());
-        transaction.execute("DELETE FROM dbo.ChangeStreaming_SharedMatches WHERE EventId = ? AND RuleName = ?", share.eventId(), share.ruleName());
+        transaction.execute(
+                "DELETE FROM dbo.ChangeStreaming_SharedMatches WHERE EventId = ? AND RuleName = ?",
+                share.eventId(),
+                share.ruleName());
     }
 }

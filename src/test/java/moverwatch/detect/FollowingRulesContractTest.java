@@ -20,7 +20,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Following under rules other than the default one, beside each other, and through edits of the config. */
 class FollowingRulesContractTest {
-    private static final String TABLE = "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}]";
+    private static final String TABLE =
+            "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}]";
     private static final String BRAKE = ", \"brake\": {\"maxEventsPerHour\": 2}";
     private static final String CHANGED = "Changes | where Operation == 'update' | project ChangeId, Subject = RowKey,"
             + " OldValue = tostring(Before.%1$s), NewValue = tostring(After.%1$s), After | where isnotempty(OldValue) and OldValue != NewValue";
@@ -54,7 +55,9 @@ class FollowingRulesContractTest {
     void twoRulesThatShareTheEventsOfAFeedBothFollow() throws Exception {
         rules("{'name': 'title'}, {'name': 'department-change'}").start();
         job.sql(SET.formatted("NULL", "NULL", "11, 12, 13, 14")).run();
-        job.sql(SET.formatted("'Sales'", "'Clerk'", "11, 13")).sql(SET.formatted("'Legal'", "'Clerk'", "12, 14")).run();
+        job.sql(SET.formatted("'Sales'", "'Clerk'", "11, 13"))
+                .sql(SET.formatted("'Legal'", "'Clerk'", "12, 14"))
+                .run();
 
         assertThat(people.events(HELD, PENDING, RAISED)).containsExactly("12 held Sales>Legal", "14 held Sales>Legal");
         job.replay(true);
@@ -63,16 +66,25 @@ class FollowingRulesContractTest {
 
     @OnEveryTarget
     void aRuleThatSharedADiscardedEventStillFindsItsMover() throws Exception {
-        rules("{'name': 'title'}, {'name': 'department-change'}").start().sql(SET.formatted("NULL", "NULL", "11, 12, 13")).run();
+        rules("{'name': 'title'}, {'name': 'department-change'}")
+                .start()
+                .sql(SET.formatted("NULL", "NULL", "11, 12, 13"))
+                .run();
         people.discard(HELD, Duration.ZERO);
-        job.run().sql(SET.formatted("'Sales'", "'Clerk'", "11, 13")).sql(SET.formatted("'Legal'", "'Clerk'", "12")).run();
+        job.run()
+                .sql(SET.formatted("'Sales'", "'Clerk'", "11, 13"))
+                .sql(SET.formatted("'Legal'", "'Clerk'", "12"))
+                .run();
 
         assertThat(people.events(HELD, PENDING, RAISED)).containsExactly("12 raised Sales>Legal");
     }
 
     @OnEveryTarget
     void whatOneRuleSetsAsideIsStillAnotherRulesMove() throws Exception {
-        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'title'}").start().move(11, "Oops").run();
+        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'title'}")
+                .start()
+                .move(11, "Oops")
+                .run();
         job.sql(SET.formatted("'Sales'", "'Head'", "11")).run();
 
         assertThat(people.events(HELD, SCHEDULED, RAISED)).containsExactly("11 raised Clerk>Head");
@@ -80,11 +92,16 @@ class FollowingRulesContractTest {
 
     @OnEveryTarget
     void aDiscardedMoveDoesNotComeBackByItself() throws Exception {
-        job.write("rules/both.kql", "Changes | project ChangeId, Subject = RowKey, OldD = tostring(Before.Department), NewD = tostring(After.Department), NewT = tostring(After.Title) | where OldD !~ NewD");
+        job.write(
+                "rules/both.kql",
+                "Changes | project ChangeId, Subject = RowKey, OldD = tostring(Before.Department), NewD = tostring(After.Department), NewT = tostring(After.Title) | where OldD !~ NewD");
         rules("{'name': 'both'}").start();
         people.move(11, 13, "Legal").run();
         people.discard(HELD, Duration.ZERO);
-        rules("{'name': 'both', 'eventType': 'Person Leaver'}").move(11, "LEGAL").sql(SET.formatted("'Legal'", "'Head'", "12")).run();
+        rules("{'name': 'both', 'eventType': 'Person Leaver'}")
+                .move(11, "LEGAL")
+                .sql(SET.formatted("'Legal'", "'Head'", "12"))
+                .run();
 
         assertThat(people.events(HELD, RAISED)).containsExactly("12 held Sales>Legal / Head");
     }
@@ -94,7 +111,8 @@ class FollowingRulesContractTest {
         rules("{'name': 'department-change'}").start();
         people.move(11, 13, null).run();
         people.discard(HELD, Duration.ZERO);
-        job.configure("\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Title\"], \"hash\": [\"Department\"]}]" + BRAKE);
+        job.configure("\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Title\"], \"hash\": [\"Department\"]}]"
+                + BRAKE);
 
         assertThat(job.run().move(11, "Sales").run().inbox()).isEmpty();
         assertThat(people.events(HELD)).hasSize(1);
@@ -102,9 +120,15 @@ class FollowingRulesContractTest {
 
     @OnEveryTarget
     void aRenamedRuleKeepsFollowing() throws Exception {
-        rules("{'name': 'title'}").start().sql(SET.formatted("'Sales'", "NULL", "11, 12, 13")).run();
+        rules("{'name': 'title'}")
+                .start()
+                .sql(SET.formatted("'Sales'", "NULL", "11, 12, 13"))
+                .run();
         people.discard(HELD, Duration.ZERO);
-        rules("{'name': 'other', 'query': 'rules/title.kql'}").run().sql(SET.formatted("'Sales'", "'Head'", "11")).run();
+        rules("{'name': 'other', 'query': 'rules/title.kql'}")
+                .run()
+                .sql(SET.formatted("'Sales'", "'Head'", "11"))
+                .run();
 
         assertThat(people.events(RAISED)).containsExactly("11 raised Clerk>Head");
     }
@@ -112,7 +136,10 @@ class FollowingRulesContractTest {
     @OnEveryTarget
     void aDateThatIsNoLongerOneIsHeld() throws Exception {
         job.write("rules/dated.kql", CHANGED.formatted("Department") + " | extend NotBefore = tostring(After.Title)");
-        rules("{'name': 'dated'}").start().sql(SET.formatted("'Legal'", "'2999-01-01'", "11")).run();
+        rules("{'name': 'dated'}")
+                .start()
+                .sql(SET.formatted("'Legal'", "'2999-01-01'", "11"))
+                .run();
         job.sql(SET.formatted("'Legal'", "'TBD'", "11")).run();
 
         assertThat(people.events(HELD, SCHEDULED, RAISED)).containsExactly("11 held Sales>Legal");
@@ -121,7 +148,10 @@ class FollowingRulesContractTest {
     @OnEveryTarget
     void anEventFallsDueThoughANewerShipmentDoesNotShowYet(Target target) throws Exception {
         SandboxTarget sandbox = target.sandbox();
-        rules("{'name': 'department-change', 'settle': '5m'}").start().move(11, "Legal").run();
+        rules("{'name': 'department-change', 'settle': '5m'}")
+                .start()
+                .move(11, "Legal")
+                .run();
         sandbox.advance(Duration.ofMinutes(10));
         job.clock.advance(Duration.ofMinutes(10));
         job.faults.longestDelay(Duration.ofHours(3)).next(Fault.LATE, 1);

@@ -104,7 +104,9 @@ final class NetMoves {
 
     /** The net of the writes from {@code first} to {@code at} is a move. */
     private Reading matching(int first, int at, Mover mover, boolean waited, List<Mover> left) {
-        var event = new Event(writes.get(at), mover, duties.must(rule, writes.get(at)), first < at);
+        // A net move can equal one that another rule owes in the same commit, and the inbox cannot tell them apart.
+        boolean owed = duties.must(rule, writes.get(at)) && !(first < at && byRivals.contains(mover));
+        var event = new Event(writes.get(at), mover, owed, first < at);
         boolean discarded = waits.discarded().contains(mover);
         List<Reading> readings = new ArrayList<>();
         if (waited && discarded) {
@@ -123,6 +125,7 @@ final class NetMoves {
         Reading goingOn = from(at + 1, Optional.of(follows), left);
         // To delete a row is more than the operator has discarded, whatever the values.
         boolean must = nextChange(at)
+                .filter(_ -> follows.discarded().filter(waits::wasReleased).isEmpty())
                 .filter(next -> canTakeIn(follows.first(), next))
                 .filter(next -> own(rule, next).isEmpty()
                         || net(rule, follows.first(), next)
@@ -164,7 +167,9 @@ final class NetMoves {
     }
 
     private static boolean isAsDiscarded(Mover net, Follows follows) {
-        return follows.discarded().filter(mover -> mover.to().strip().equalsIgnoreCase(net.to().strip())).isPresent();
+        return follows.discarded()
+                .filter(mover -> mover.to().strip().equalsIgnoreCase(net.to().strip()))
+                .isPresent();
     }
 
     private boolean hasWaited(Mover mover) {
