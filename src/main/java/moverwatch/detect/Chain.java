@@ -107,8 +107,8 @@ record Chain(
             if (match == null) {
                 // The row may be on its way, as when a feed deletes or blanks it and then puts it back.
                 Following.Edit last = head.shared()
-                                || change.after().equals(origin.before())
-                                        && !change.after().isEmpty()
+                                || (change.after().equals(origin.before())
+                                        && !change.after().isEmpty())
                         ? undo()
                         : new Following.Rest(
                                 head,

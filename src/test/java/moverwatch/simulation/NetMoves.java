@@ -88,7 +88,7 @@ final class NetMoves {
             return without;
         }
         Reading with = matching(at, at, own.get(), hasWaited(own.get()), left);
-        return isTakenByRival(at) ? best(List.of(with, without)) : with;
+        return isTakenByRival(at) || !duties.must(rule, writes.get(at)) ? best(List.of(with, without)) : with;
     }
 
     /** A change has one event of a type. Where another rule came first, that may show the other rule's net move by now. */
