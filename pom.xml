@@ -311,6 +311,8 @@
           <!-- A zone and a locale in which code that leans on the JVM's defaults goes wrong. -->
           <argLine>-Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <forkCount>2</forkCount>
+          <!-- The simulation takes longest, and must not begin last. -->
+          <runOrder>reversealphabetical</runOrder>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
       </plugin>

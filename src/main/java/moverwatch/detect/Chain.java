@@ -107,8 +107,9 @@ record Chain(
             if (match == null) {
                 // The row may be on its way, as when a feed deletes or blanks it and then puts it back.
                 Following.Edit last = head.shared()
-                                || (change.after().equals(origin.before())
-                                        && !change.after().isEmpty())
+                                || (!change.after().isEmpty()
+                                        && (head.state() == EventState.DISCARDED
+                                                || change.after().equals(origin.before())))
                         ? undo()
                         : new Following.Rest(
                                 head,

@@ -75,7 +75,6 @@ class SimulationTest {
                 arguments(
                         Sabotage.NO_STORED_ACCOUNT, Breach.UNNAMED_WAIT, List.of(Mishap.STATUS_READ_WHILE_MOVERS_WAIT)),
                 arguments(Sabotage.NO_CLEARING_OF_THE_ACCOUNT, Breach.STILL_NAMED, List.of(Mishap.TABLE_MISTYPED)),
-                arguments(Sabotage.NO_WAIT_FOR_THE_WHOLE, Breach.RAISED_IN_PART, List.of(Mishap.ONE_RULE_FALLS_BEHIND)),
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
                 arguments(Sabotage.NO_FOLLOWING, Breach.DOUBLED, List.of(Mishap.BAD_FEED, Mishap.NET_MOVE_RAISED)),
@@ -112,6 +111,7 @@ class SimulationTest {
             NO_HAND_OVER,       NOT_HANDED_OVER, 14
             NO_HEARTBEAT_WAIT,  FALSE_DIFFERENCE, 72
             NO_COMPARE_AND_SET, DOUBLED,         45
+            NO_WAIT_FOR_THE_WHOLE, RAISED_IN_PART, 11
             """)
     void withoutASafeguardTheRunOfItsPlotTurnsRed(Sabotage sabotage, Breach breach, long firstSeed) {
         assertThat(LongStream.iterate(firstSeed, seed -> seed <= 1000, seed -> seed + 100)
