@@ -78,7 +78,7 @@ groups:
         expr: moverwatch_events{state="held"} > 0
         labels: { severity: warning }
         annotations:
-          summary: {{ $value }} events are held. Release or discard them.
+          summary: Release or discard the {{ $value }} events that are held.
           runbook_url: docs/runbook.md#brake_on
 
       - alert: MoverwatchEventsFailed
