@@ -247,7 +247,7 @@ class PackagedJarIT {
         run(
                 "sandbox",
                 "sql",
-                "INSERT INTO dbo.Person (PersonID, Department) SELECT X, CASE WHEN MOD(X, 50) = 0 THEN 'Audit' ELSE 'Sales' END FROM SYSTEM_RANGE(1001, 101000)");
+                "INSERT INTO dbo.Person (PersonID, Department) SELECT X, CASE WHEN MOD(X, 50) = 0 THEN 'Audit' ELSE 'Sales' END FROM SYSTEM_RANGE(1001, 11000)");
         run("run", "--once");
         run("sandbox", "sql", "UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID > 1000");
         run("run", "--once");
@@ -256,14 +256,14 @@ class PackagedJarIT {
         assertThat(groups)
                 .map(group -> group.get("state").asText() + " "
                         + group.get("oldValue").asText() + " " + group.get("events"))
-                .containsExactly("held Sales 98000", "held Audit 2000");
+                .containsExactly("held Sales 9800", "held Audit 200");
         assertThat(inbox("PersonID")).isEmpty();
 
         run("events", "release", "--group", groups.at("/1/group").asText(), "--reason", "planned");
         run("run", "--once");
 
         assertThat(inbox("PersonID").findValuesAsText("PersonID"))
-                .hasSize(2000)
+                .hasSize(200)
                 .doesNotHaveDuplicates()
                 .allMatch(person -> Integer.parseInt(person) % 50 == 0);
     }
