@@ -23,6 +23,8 @@ final class Paging {
     /** The matches up to this key came before the changes were divided, whichever slice they are in. */
     private String undividedUpTo = "";
 
+    private int undividedPages;
+
     /** @param census gives slices of so many keys, or none if the changes must stay together */
     Paging(Query query, IntFunction<List<Slice>> census) {
         this.query = query;
@@ -43,9 +45,12 @@ final class Paging {
         afterKey = key;
         if (slice == null) {
             undividedUpTo = key;
-            // Only a page with room to spare shows that it is its slice's last.
-            ahead.addAll(census.apply(Math.max(1, size - 1)));
-            goToNextSlice(size);
+            // A census may fail once by chance, or take minutes to fail every time. So it follows page 1, 2, 4, 8...
+            if (Integer.bitCount(++undividedPages) == 1) {
+                // Only a page with room to spare shows that it is its slice's last.
+                ahead.addAll(census.apply(Math.max(1, size - 1)));
+                goToNextSlice(size);
+            }
         }
     }
 

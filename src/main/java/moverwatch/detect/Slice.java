@@ -27,7 +27,7 @@ record Slice(
         long judged,
         Map<String, Long> counts) {
 
-    /** In the order of their keys. */
+    /** In the order of their keys. No record has an empty key, so a row without {@code _First} is one of the counts. */
     static List<Slice> of(SliceKey key, List<Row> census) {
         List<Slice> slices = new ArrayList<>();
         census.stream()

@@ -6,6 +6,7 @@ import com.azure.core.http.HttpRequest;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import moverwatch.contract.SandboxTarget;
@@ -137,6 +138,25 @@ class PagingTest {
 
         assertThat(job.faults.count(Fault.STALE_READ)).isOne();
         assertRaised(1060);
+    }
+
+    @Test
+    void aCensusThatKeepsFailingIsTriedEverMoreRarely() throws Exception {
+        start(DEFAULT, 250);
+        var censuses = new AtomicInteger();
+        job.answerWith(request -> {
+            if (QueryTap.query(request).orElse("").contains("let _Size")) {
+                censuses.incrementAndGet();
+                job.faults.next(Fault.STALE_READ, 1);
+            }
+            return answer(request, job.azure::handle);
+        });
+
+        job.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID > 1000")
+                .run();
+
+        assertRaised(1250);
+        assertThat(censuses).as("after page 1, 2, 4 and 8 of 13").hasValue(4);
     }
 
     @Test
