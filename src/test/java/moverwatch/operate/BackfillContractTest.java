@@ -3,7 +3,6 @@ package moverwatch.operate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -23,7 +22,6 @@ import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
 import moverwatch.testing.People;
-import moverwatch.testing.Tap;
 
 /** A backfill raises what was never raised, and nothing that may have been. */
 class BackfillContractTest extends OnSite {
@@ -120,14 +118,7 @@ class BackfillContractTest extends OnSite {
     @OnEveryTarget
     void whatWasUploadedOfAGapIsNotRaisedBesideItsRecoveredChange() throws Exception {
         job.start().move(1, "Legal");
-        Tap tap = tap();
-        tap.beforePreparing(sql -> {
-            if (sql.contains("INTO dbo.ChangeStreaming_Blocks")) {
-                throw new SQLException("The disk is full.");
-            }
-        });
-        job.cycle();
-        tap.beforePreparing(_ -> {});
+        uploadOnly();
         disable(instances().getFirst());
         settle().sql("DELETE FROM dbo.ChangeStreaming_Shipments");
         assertThat(departments()).containsExactly("update 1 Sales>Legal", "update 1 Sales>Legal");

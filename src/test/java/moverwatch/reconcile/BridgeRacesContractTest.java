@@ -95,14 +95,7 @@ class BridgeRacesContractTest extends OnSite {
     /** A move reaches the workspace, its sender goes no further, and CDC then loses it. */
     private Shipment uploadAndLose() throws SQLException {
         job.start().move(1, "Legal");
-        Tap tap = tap();
-        tap.beforePreparing(sql -> {
-            if (sql.contains("INTO dbo.ChangeStreaming_Blocks")) {
-                throw new SQLException("The disk is full.");
-            }
-        });
-        job.cycle();
-        tap.beforePreparing(sql -> {});
+        uploadOnly();
         assertThat(departments()).containsExactly("update 1 Sales>Legal");
         disable(instances().getFirst());
         return job.wiring().shipments().unconfirmed().getFirst();

@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.change.Lsn;
@@ -64,23 +63,10 @@ class IdleCycleContractTest {
         };
         job.connectThrough(
                 new Connector(() -> counting.around(target.dataSource().getConnection())));
-        clock = new DaemonClock(new Clock() {
-            @Override
-            public Instant now() {
-                return job.clock.now();
-            }
-
-            @Override
-            public Duration monotonic() {
-                return job.clock.monotonic();
-            }
-
-            @Override
-            public void sleep(Duration duration) {
-                job.clock.advance(duration);
-                whileAsleep.accept(duration);
-            }
-        });
+        clock = new DaemonClock(job.clock.sleeping(duration -> {
+            job.clock.advance(duration);
+            whileAsleep.accept(duration);
+        }));
         Wiring wiring = job.wiring(clock);
         daemon = wiring.daemon(job::config, new Lease(wiring.lease(), "test", clock), clock);
     }

@@ -4,10 +4,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import moverwatch.base.Clock;
 import moverwatch.contract.SandboxTarget;
 import moverwatch.db.Database;
 import moverwatch.db.DatabaseClock;
@@ -64,7 +62,7 @@ abstract class OnSandbox {
     /** {@code whileAsleep} is all that the rest of the world does. */
     Replica replica(String name, Consumer<DaemonClock> whileAsleep) {
         var self = new AtomicReference<DaemonClock>();
-        self.set(new DaemonClock(sleeping(duration -> {
+        self.set(new DaemonClock(job.clock.sleeping(duration -> {
             job.clock.advance(duration);
             whileAsleep.accept(self.get());
         })));
@@ -74,7 +72,7 @@ abstract class OnSandbox {
     /** As {@link Services} puts it together. While it sleeps, time passes for the database too. */
     Replica onDatabaseTime(String name, Consumer<DaemonClock> whileAsleep) {
         var self = new AtomicReference<DaemonClock>();
-        var time = new DatabaseClock(sleeping(duration -> {
+        var time = new DatabaseClock(job.clock.sleeping(duration -> {
             pass(duration);
             whileAsleep.accept(self.get());
         }));
@@ -85,25 +83,6 @@ abstract class OnSandbox {
     private Replica replica(String name, Wiring wiring, DaemonClock daemonClock) {
         var lease = new Lease(wiring.lease(), name, daemonClock);
         return new Replica(wiring.daemon(job::config, lease, daemonClock), lease, daemonClock);
-    }
-
-    private Clock sleeping(Consumer<Duration> sleep) {
-        return new Clock() {
-            @Override
-            public Instant now() {
-                return job.clock.now();
-            }
-
-            @Override
-            public Duration monotonic() {
-                return job.clock.monotonic();
-            }
-
-            @Override
-            public void sleep(Duration duration) {
-                sleep.accept(duration);
-            }
-        };
     }
 
     long count(String table) {

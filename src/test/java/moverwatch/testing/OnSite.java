@@ -194,6 +194,18 @@ public abstract class OnSite {
         return tap;
     }
 
+    /** Runs a cycle whose sender uploads its changes and goes no further. */
+    protected void uploadOnly() throws SQLException {
+        Tap tap = tap();
+        tap.beforePreparing(sql -> {
+            if (sql.contains("INTO dbo.ChangeStreaming_Blocks")) {
+                throw new SQLException("The disk is full.");
+            }
+        });
+        job.cycle();
+        tap.beforePreparing(_ -> {});
+    }
+
     /** From here on the daemon has the role's rights and no more. */
     protected void setUpAsDba() throws SQLException {
         if (target instanceof ServerTarget server) {

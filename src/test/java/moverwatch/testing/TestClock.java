@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import moverwatch.base.Clock;
 
 /** A clock that moves only when told to, or when someone sleeps. */
@@ -44,5 +45,25 @@ public class TestClock implements Clock, InstantSource {
     @Override
     public void sleep(Duration duration) {
         advance(duration);
+    }
+
+    /** The same time, for a test that does something else in place of each sleep. */
+    public Clock sleeping(Consumer<Duration> sleep) {
+        return new Clock() {
+            @Override
+            public Instant now() {
+                return TestClock.this.now();
+            }
+
+            @Override
+            public Duration monotonic() {
+                return TestClock.this.monotonic();
+            }
+
+            @Override
+            public void sleep(Duration duration) {
+                sleep.accept(duration);
+            }
+        };
     }
 }
