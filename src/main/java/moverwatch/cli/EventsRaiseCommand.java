@@ -52,9 +52,9 @@ final class EventsRaiseCommand extends Deciding {
         String eventType = eventType(configWithoutInbox());
         try (Services services = connectToInstalled()) {
             List<String> subjects = PersonIds.distinct(typed, services.wiring().database());
-            Set<String> absent = PersonIds.absent(subjects, services.wiring().database());
+            Set<String> absent = PersonIds.absent(subjects, services.wiring().database(), services.clock());
             Requests.Roll roll = dryRun
-                    ? new Requests(services.wiring().database()).roll(eventType, subjects, reason)
+                    ? services.wiring().requests().roll(eventType, subjects, reason)
                     : new Overruling(services.wiring()).raise(eventType, subjects, decision(services));
             var listing = new Listing("subject", "outcome", "note");
             roll.fresh()

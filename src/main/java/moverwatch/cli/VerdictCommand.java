@@ -3,13 +3,14 @@ package moverwatch.cli;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.function.ToIntBiFunction;
+import java.util.function.BiFunction;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.operate.Overruling;
 import moverwatch.run.Services;
 import moverwatch.state.Decision;
+import moverwatch.state.Decisions.Outcome;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
 import moverwatch.state.EventState;
@@ -69,16 +70,16 @@ abstract class VerdictCommand extends Deciding {
     int decide(
             Verdict verdict,
             EventFilter filter,
-            ToIntBiFunction<Overruling, Decision> action,
+            BiFunction<Overruling, Decision, Outcome> action,
             String verb,
             String sequel) {
         try (Services services = connectToInstalled()) {
             EventReports.Groups touched = services.wiring().reports().groups(filter, verdict, EventsCommand.ROWS);
-            int spared =
-                    verdict == Verdict.DISCARD ? services.wiring().decisions().sparedByDiscard(filter) : 0;
-            long events = dryRun
-                    ? touched.events() - spared
-                    : action.applyAsInt(new Overruling(services.wiring()), decision(services));
+            Outcome outcome = dryRun
+                    ? foresee(services, verdict, filter, touched)
+                    : action.apply(new Overruling(services.wiring()), decision(services));
+            int events = outcome.events();
+            int spared = outcome.spared();
             if (touched.events() == 0 && !all && (selection.namesEvents() || selection.namesValues())) {
                 throw new Problem(Code.USAGE, "No such event is waiting. " + others());
             }
@@ -98,6 +99,12 @@ abstract class VerdictCommand extends Deciding {
         }
     }
 
+    private static Outcome foresee(
+            Services services, Verdict verdict, EventFilter filter, EventReports.Groups touched) {
+        int spared = verdict == Verdict.DISCARD ? services.wiring().decisions().sparedByDiscard(filter) : 0;
+        return new Outcome(Math.toIntExact(touched.events() - spared), spared);
+    }
+
     @Command(name = "release", description = "Lets held events into the inbox. They are not held again.")
     static final class Release extends VerdictCommand {
         @Option(names = "--per-hour", paramLabel = "N", description = "Let them in evenly, so many in an hour.")
@@ -113,7 +120,7 @@ abstract class VerdictCommand extends Deciding {
             return decide(
                     Verdict.RELEASE,
                     filter,
-                    (overruling, decision) -> overruling.release(filter, perHour, decision),
+                    (overruling, decision) -> new Outcome(overruling.release(filter, perHour, decision), 0),
                     "Released",
                     "A running daemon raises "
                             + (perHour == null ? "them within seconds" : perHour + " of them an hour")
@@ -156,7 +163,7 @@ abstract class VerdictCommand extends Deciding {
             return decide(
                     Verdict.RETRY,
                     filter,
-                    (overruling, decision) -> overruling.retry(filter, decision),
+                    (overruling, decision) -> new Outcome(overruling.retry(filter, decision), 0),
                     "Retrying",
                     "A running daemon tries them within seconds, unless paused.");
         }

@@ -8,6 +8,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.base.Progress;
 import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
@@ -45,9 +46,10 @@ public record Backfill(Wiring wiring, Config config) {
         Preview preview = Preview.of(wiring, config);
         Map<Integer, Lsn> judged =
                 preview.judged(rule, TrackedTable.of(rule, wiring.tables().all()));
-        var requests = new Requests(wiring.database());
+        Requests requests = wiring.requests();
         String asked = "Rule " + rule.name() + " " + bounds;
         int decisionId = requests.beginBackfill(asked, decision);
+        var progress = new Progress("Backfilling " + rule.name(), "event", 0, wiring.clock());
         var held = new AtomicLong();
         Map<Integer, Lsn> lastUnknown = new HashMap<>();
         Preview.Result found = preview.run(rule, bounds, findings -> {
@@ -55,11 +57,7 @@ public record Backfill(Wiring wiring, Config config) {
                     .map(Backfill::alone)
                     .toList();
             if (!missed.isEmpty()) {
-                requests.addBackfilled(
-                        decisionId,
-                        rule.withoutSettling(),
-                        missed,
-                        wiring.clock().now());
+                requests.addBackfilled(decisionId, rule.withoutSettling(), missed, progress);
             }
             held.addAndGet(
                     missed.stream().filter(match -> match.heldFor() != null).count());

@@ -15,6 +15,7 @@ import moverwatch.config.TableName;
 import moverwatch.run.Wiring;
 import moverwatch.schema.Installer;
 import moverwatch.state.Decision;
+import moverwatch.state.Decisions;
 import moverwatch.state.EventFilter;
 import moverwatch.state.Recoveries;
 import moverwatch.state.Requests;
@@ -34,8 +35,10 @@ public record Overruling(Wiring wiring) {
         return onEvents(wiring.decisions().release(filter, perHour, decision));
     }
 
-    public int discard(EventFilter filter, Decision decision) {
-        return onEvents(wiring.decisions().discard(filter, decision));
+    public Decisions.Outcome discard(EventFilter filter, Decision decision) {
+        Decisions.Outcome outcome = wiring.decisions().discard(filter, decision);
+        onEvents(outcome.events());
+        return outcome;
     }
 
     public int retry(EventFilter filter, Decision decision) {
@@ -43,7 +46,7 @@ public record Overruling(Wiring wiring) {
     }
 
     public Requests.Roll raise(String eventType, List<String> subjects, Decision decision) {
-        Requests.Roll roll = new Requests(wiring.database()).raise(eventType, subjects, decision);
+        Requests.Roll roll = wiring.requests().raise(eventType, subjects, decision);
         onEvents(roll.fresh().size());
         return roll;
     }

@@ -9,8 +9,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Gatherers;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.base.Progress;
 import moverwatch.config.SubjectList;
 import moverwatch.db.Database;
 
@@ -43,23 +45,27 @@ public final class PersonIds {
     }
 
     /** The numbers among these that dbo.Person lacks. They are only pointed out, because a leaver's row may be gone. */
-    public static Set<String> absent(List<String> ids, Database database) {
+    public static Set<String> absent(List<String> ids, Database database, Clock clock) {
         String type = keyType(database).orElse("");
         if (!type.equals("int") && !type.equals("bigint")) {
             return Set.of();
         }
         List<String> numbers = ids.stream().filter(NUMBER.asMatchPredicate()).toList();
         Set<String> absent = new HashSet<>(numbers);
+        var progress = new Progress("Looking up", "PersonID", numbers.size(), clock);
         try {
             numbers.stream()
                     .map(Long::valueOf)
                     .filter(id -> type.equals("bigint") || id <= Integer.MAX_VALUE)
                     .gather(Gatherers.windowFixed(IDS_PER_QUERY))
-                    .forEach(some -> database.use(
-                            handle -> handle.createQuery("SELECT PersonID FROM dbo.Person WHERE PersonID IN (<ids>)")
-                                    .bindList("ids", some)
-                                    .mapTo(String.class)
-                                    .forEach(absent::remove)));
+                    .forEach(some -> {
+                        database.use(handle -> handle.createQuery(
+                                        "SELECT PersonID FROM dbo.Person WHERE PersonID IN (<ids>)")
+                                .bindList("ids", some)
+                                .mapTo(String.class)
+                                .forEach(absent::remove));
+                        progress.add(some.size(), some.size());
+                    });
         } catch (Problem e) {
             // The role may read dbo.Person only where the config needs it.
             if (e.code() == Code.SQL_PERMISSION_MISSING) {

@@ -53,6 +53,7 @@ import moverwatch.state.Installation;
 import moverwatch.state.LeaseTable;
 import moverwatch.state.PacedReleases;
 import moverwatch.state.Recoveries;
+import moverwatch.state.Requests;
 import moverwatch.state.RuleProgress;
 import moverwatch.state.Shipments;
 import moverwatch.state.StageResults;
@@ -116,7 +117,11 @@ public record Wiring(
     }
 
     public Decisions decisions() {
-        return new Decisions(database);
+        return new Decisions(database, clock);
+    }
+
+    public Requests requests() {
+        return new Requests(database, clock);
     }
 
     public StageResults results() {

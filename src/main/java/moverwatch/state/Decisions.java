@@ -1,8 +1,11 @@
 package moverwatch.state;
 
 import java.util.List;
+import java.util.stream.Gatherers;
+import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
+import moverwatch.base.Progress;
 import moverwatch.base.Text;
 import moverwatch.db.Database;
 import moverwatch.db.Rows;
@@ -16,26 +19,29 @@ public final class Decisions {
     public record Entry(
             String command, String detail, @Nested Decision decision) {}
 
+    /** How many events were decided, and how many were spared because they also stand for a match with other values. */
+    public record Outcome(int events, int spared) {}
+
+    private static final int EVENTS_PER_STATEMENT = 10_000;
+
     private static final String FOLLOWS_NO_MORE = ", Origin = NULL, Follows = NULL";
 
     /** Its turn may be days away, and by then the feed may have been repaired or the event discarded. */
     private static final String FOLLOWS_UNTIL_ITS_TURN = ", Origin = CASE WHEN Follows = 1 THEN Origin END";
 
     private final Database database;
+    private final Clock clock;
 
-    public Decisions(Database database) {
+    public Decisions(Database database, Clock clock) {
         this.database = database;
+        this.clock = clock;
     }
 
     /** Lets waiting events past the brake for good, except those whose match has a flaw. Returns their number. */
     public int release(EventFilter filter, @Nullable Integer perHour, Decision decision) {
         requireOneDiscard(filter);
-        int released = decide(
-                Verdict.RELEASE,
-                perHour == null ? EventState.PENDING : EventState.SCHEDULED,
-                perHour,
-                filter,
-                decision);
+        EventState next = perHour == null ? EventState.PENDING : EventState.SCHEDULED;
+        int released = decide(Verdict.RELEASE, next, perHour, filter, decision).events();
         if (released == 0) {
             database.with(handle -> filter.bind(handle.createQuery(
                                     "SELECT TOP 1 Failure FROM dbo.ChangeStreaming_Events WHERE State IN ('failed', 'discarded') AND ShadowRule <> '' AND "
@@ -73,11 +79,11 @@ public final class Decisions {
     }
 
     /** Keeps waiting events out of the inbox: their keys stay, so a replay does not bring them back. */
-    public int discard(EventFilter filter, Decision decision) {
+    public Outcome discard(EventFilter filter, Decision decision) {
         return decide(Verdict.DISCARD, EventState.DISCARDED, null, filter, decision);
     }
 
-    /** How many of these events a discard leaves waiting, because they also stand for a match with other values. */
+    /** How many of these events a discard would spare. */
     public int sparedByDiscard(EventFilter filter) {
         return database.with(handle -> SharedMatches.unseen(handle, filter).size());
     }
@@ -96,7 +102,7 @@ public final class Decisions {
         });
     }
 
-    private int decide(
+    private Outcome decide(
             Verdict verdict, EventState next, @Nullable Integer perHour, EventFilter filter, Decision decision) {
         return database.inTransaction(handle -> {
             String detail = filter + (perHour == null ? "" : ", " + perHour + " an hour");
@@ -108,25 +114,52 @@ public final class Decisions {
                         decision.at().minus(PacedReleases.turn(perHour)),
                         decisionId);
             }
-            List<SharedMatches.Share> spared =
-                    verdict == Verdict.DISCARD ? SharedMatches.unseen(handle, filter) : List.of();
-            SharedMatches.swap(handle, spared, EventState.DISCARDED, decisionId, decision.at());
-            int events = filter.bind(handle.createUpdate(
-                            "UPDATE dbo.ChangeStreaming_Events SET State = :next, StateSince = :now, DecisionId = :decisionId"
-                                    + (verdict != Verdict.RELEASE
-                                            ? ""
-                                            : perHour == null ? FOLLOWS_NO_MORE : FOLLOWS_UNTIL_ITS_TURN)
-                                    + " WHERE " + verdict.eligible() + " AND "
-                                    + filter.condition()))
-                    .bind("next", next.toString())
-                    .bind("now", decision.at())
-                    .bind("decisionId", decisionId)
-                    .execute();
-            if (events == 0 && spared.isEmpty()) {
+            int spared = verdict == Verdict.DISCARD ? spare(handle, filter, decisionId, decision) : 0;
+            String following =
+                    verdict != Verdict.RELEASE ? "" : perHour == null ? FOLLOWS_NO_MORE : FOLLOWS_UNTIL_ITS_TURN;
+            String update =
+                    "UPDATE dbo.ChangeStreaming_Events SET State = :next, StateSince = :now, DecisionId = :decisionId"
+                            + following + " WHERE " + verdict.eligible() + " AND " + filter.condition()
+                            + " AND EventId BETWEEN :first AND :last";
+            long[] ids = ids(handle, verdict, filter);
+            var progress =
+                    new Progress(verdict == Verdict.DISCARD ? "Discarding" : "Releasing", "event", ids.length, clock);
+            int events = 0;
+            for (int done = 0; done < ids.length; done += EVENTS_PER_STATEMENT) {
+                int some = Math.min(EVENTS_PER_STATEMENT, ids.length - done);
+                events += filter.bind(handle.createUpdate(update))
+                        .bind("next", next.toString())
+                        .bind("now", decision.at())
+                        .bind("decisionId", decisionId)
+                        .bind("first", ids[done])
+                        .bind("last", ids[done + some - 1])
+                        .execute();
+                progress.add(some, some);
+            }
+            if (events == 0 && spared == 0) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Decisions WHERE DecisionId = ?", decisionId);
             }
-            return events;
+            return new Outcome(events, spared);
         });
+    }
+
+    /** In ascending order. */
+    private static long[] ids(Handle transaction, Verdict verdict, EventFilter filter) {
+        return filter.bind(transaction.createQuery("SELECT EventId FROM dbo.ChangeStreaming_Events WHERE "
+                        + verdict.eligible() + " AND " + filter.condition()))
+                .mapTo(long.class)
+                .withStream(ids -> ids.mapToLong(id -> id).sorted().toArray());
+    }
+
+    /** Discards only the match that was meant of each event that has another, and returns the number of those events. */
+    private int spare(Handle transaction, EventFilter filter, int decisionId, Decision decision) {
+        List<SharedMatches.Share> spared = SharedMatches.unseen(transaction, filter);
+        var progress = new Progress("Sparing", "event", spared.size(), clock);
+        spared.stream().gather(Gatherers.windowFixed(Following.NAMED_AT_ONCE)).forEach(some -> {
+            SharedMatches.swap(transaction, some, EventState.DISCARDED, decisionId, decision.at());
+            progress.add(some.size(), some.size());
+        });
+        return spared.size();
     }
 
     /** The latest first. */

@@ -9,11 +9,12 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Gatherers;
+import moverwatch.base.Clock;
 import moverwatch.base.Digest;
 import moverwatch.base.Json;
+import moverwatch.base.Progress;
 import moverwatch.base.Text;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
@@ -22,12 +23,15 @@ import moverwatch.db.Database;
 import org.jdbi.v3.core.Handle;
 
 /** Events that an operator asks for. Each names its decision, and unlike a released one has yet to pass the brake. */
-public record Requests(Database database) {
+public record Requests(Database database, Clock clock) {
     /** Stands where other events name their rule. */
     public static final String BY_HAND = "(by hand)";
 
     /** Operators see this beside the event, and it tells such events from those that the brake holds. */
     static final String UNFINISHED = "The backfill that found it has not finished. If it has failed, run it again.";
+
+    /** Few enough for a line of progress to come on time. */
+    private static final int STORED_AT_ONCE = 2500;
 
     /** Of some people, those who get an event and those who do not. */
     public record Roll(List<String> fresh, List<LeftOut> leftOut) {}
@@ -70,7 +74,8 @@ public record Requests(Database database) {
                                         .map(subject ->
                                                 new Match(subject, changeId, Lsn.ZERO, decision.at(), "", "", json))
                                         .toList(),
-                                Decisions.record(handle, "raise", detail, decision));
+                                Decisions.record(handle, "raise", detail, decision),
+                                new Progress("Raising", "event", fresh.size(), clock));
                     }
                 }));
         return requireNonNull(roll.get());
@@ -83,13 +88,11 @@ public record Requests(Database database) {
     }
 
     /** Nothing tells the brake how much is still to come, so these are held until {@link #endBackfill}. */
-    public int addBackfilled(int decisionId, RuleConfig rule, List<Match> matches, Instant now) {
-        var added = new AtomicInteger();
+    public void addBackfilled(int decisionId, RuleConfig rule, List<Match> matches, Progress progress) {
         Conflicts.inserting(
                 "the events of rule " + rule.name(),
                 () -> database.useTransaction(handle ->
-                        added.set(store(new MatchWriter(handle, rule, UNFINISHED, now), matches, decisionId))));
-        return added.get();
+                        store(new MatchWriter(handle, rule, UNFINISHED, clock.now()), matches, decisionId, progress)));
     }
 
     /** Lets the brake see at once all that backfills of these ranges have found. Returns the number of those events. */
@@ -114,12 +117,16 @@ public record Requests(Database database) {
         });
     }
 
-    private static int store(MatchWriter writer, List<Match> matches, int decisionId) throws SQLException {
+    private static void store(MatchWriter writer, List<Match> matches, int decisionId, Progress progress)
+            throws SQLException {
         Handle handle = writer.handle();
         long newest = handle.select("SELECT COALESCE(MAX(EventId), 0) FROM dbo.ChangeStreaming_Events")
                 .mapTo(Long.class)
                 .one();
-        int added = writer.store(matches);
+        for (List<Match> some :
+                matches.stream().gather(Gatherers.windowFixed(STORED_AT_ONCE)).toList()) {
+            progress.add(writer.store(some), some.size());
+        }
         // What the daemon adds meanwhile lies beyond these commits.
         handle.execute(
                 "UPDATE dbo.ChangeStreaming_Events SET RequestId = ? WHERE EventId > ? AND RequestId IS NULL AND RuleName = ? AND CommitLsn <= ?",
@@ -127,7 +134,6 @@ public record Requests(Database database) {
                 newest,
                 writer.rule().name(),
                 matches.stream().map(Match::commitLsn).reduce(Lsn.ZERO, Lsn::max));
-        return added;
     }
 
     /** It begins like any other, with the number of no table. */
@@ -135,25 +141,27 @@ public record Requests(Database database) {
         return "0-hand-" + Digest.of(reason.strip());
     }
 
-    private static Roll roll(Handle handle, String eventType, List<String> subjects, String changeId) {
+    private Roll roll(Handle handle, String eventType, List<String> subjects, String changeId) {
         Map<String, String> covered = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        subjects.stream()
-                .gather(Gatherers.windowFixed(Following.NAMED_AT_ONCE))
-                .forEach(some -> handle.createQuery("""
+        var progress = new Progress("Checking", "subject", subjects.size(), clock);
+        subjects.stream().gather(Gatherers.windowFixed(Following.NAMED_AT_ONCE)).forEach(some -> {
+            handle.createQuery("""
                         SELECT EventId, Subject, ChangeId, State FROM dbo.ChangeStreaming_Events
                         WHERE Subject IN (<subjects>) AND EventType = :eventType AND ShadowRule = ''
                             AND (ChangeId = :changeId OR State IN ('pending', 'held', 'failed', 'scheduled'))
                         ORDER BY EventId""")
-                        .bindList("subjects", some)
-                        .bind("eventType", eventType)
-                        .bind("changeId", changeId)
-                        .map((row, _) -> Map.entry(
-                                row.getString("Subject"),
-                                "Event " + row.getLong("EventId") + " (" + row.getString("State") + ") "
-                                        + (row.getString("ChangeId").equals(changeId)
-                                                ? "was made for this very reason. Another review needs another --reason."
-                                                : "already waits for this person. Release or discard that one.")))
-                        .forEach(event -> covered.put(event.getKey(), event.getValue())));
+                    .bindList("subjects", some)
+                    .bind("eventType", eventType)
+                    .bind("changeId", changeId)
+                    .map((row, _) -> Map.entry(
+                            row.getString("Subject"),
+                            "Event " + row.getLong("EventId") + " (" + row.getString("State") + ") "
+                                    + (row.getString("ChangeId").equals(changeId)
+                                            ? "was made for this very reason. Another review needs another --reason."
+                                            : "already waits for this person. Release or discard that one.")))
+                    .forEach(event -> covered.put(event.getKey(), event.getValue()));
+            progress.add(some.size(), some.size());
+        });
         return new Roll(
                 subjects.stream()
                         .filter(subject -> !covered.containsKey(subject))

@@ -64,7 +64,7 @@ class BadMatchContractTest extends OnSite {
         job.clock.advance(Duration.ofHours(2));
         job.cycle();
         assertThat(job.wiring().deliverer(job.config()).due()).isEmpty();
-        assertThat(job.wiring().decisions().discard(FAILED, decision)).isEqualTo(2);
+        assertThat(job.wiring().decisions().discard(FAILED, decision).events()).isEqualTo(2);
         assertThat(job.run().inbox()).containsExactly(3, 4, 5);
         assertThat(job.attention()).isEmpty();
     }

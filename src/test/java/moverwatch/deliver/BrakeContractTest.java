@@ -103,7 +103,7 @@ class BrakeContractTest {
         assertThat(decisions.release(held(groups().getFirst().id()), null, because("planned'); --")))
                 .isEqualTo(2);
         assertThat(job.move(2, "Legal").run().inbox()).containsExactly(1, 2);
-        assertThat(decisions.discard(held(), because("a bad feed"))).isEqualTo(4);
+        assertThat(decisions.discard(held(), because("a bad feed")).events()).isEqualTo(4);
         assertThat(decisions.release(held(), null, because("nothing is left"))).isZero();
 
         // A rule that starts again from the beginning finds every one of them once more.

@@ -17,7 +17,6 @@ import moverwatch.record.RecordColumn;
 import moverwatch.state.Decision;
 import moverwatch.state.EventState;
 import moverwatch.state.Reconciliation;
-import moverwatch.state.Requests;
 import moverwatch.state.RuleVersion;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
@@ -213,7 +212,7 @@ class ReportContractTest extends OnSite {
                 .run();
         job.configure(TWO_COLUMNS).run();
         backfill();
-        new Requests(job.wiring().database()).raise("Person Mover", List.of("5"), decision("HR asked"));
+        job.wiring().requests().raise("Person Mover", List.of("5"), decision("HR asked"));
         job.run();
 
         assertThat(report())
