@@ -7,8 +7,6 @@ import static moverwatch.state.EventState.SCHEDULED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -22,34 +20,9 @@ import moverwatch.state.Decision;
 import moverwatch.state.EventFilter;
 import moverwatch.state.Events;
 import moverwatch.state.RuleProgress;
-import moverwatch.testing.Job;
-import moverwatch.testing.People;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
 
 /** Following under rules other than the default one, beside each other, and through edits of the config. */
-class FollowingRulesContractTest {
-    private static final String TABLE =
-            "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}]";
-    private static final String BRAKE = ", \"brake\": {\"maxEventsPerHour\": 2}";
-    private static final String CHANGED = "Changes | where Operation == 'update' | project ChangeId, Subject = RowKey,"
-            + " OldValue = tostring(Before.%1$s), NewValue = tostring(After.%1$s), After | where isnotempty(OldValue) and OldValue != NewValue";
-    private static final String SET = "UPDATE dbo.Person SET Department = %s, Title = %s WHERE PersonID IN (%s)";
-
-    private Job job;
-    private People people;
-
-    @BeforeEach
-    void start(Target target, @TempDir Path dir) throws Exception {
-        job = new Job(target, dir).write("rules/title.kql", CHANGED.formatted("Title"));
-        people = new People(job).hire();
-        job.sql("UPDATE dbo.Person SET Title = N'Clerk'");
-    }
-
-    private Job rules(String rules) throws IOException {
-        return job.configure(TABLE + BRAKE + ", \"rules\": [" + rules.replace('\'', '"') + "]");
-    }
-
+class FollowingRulesContractTest extends WithTwoColumns {
     @OnEveryTarget
     void aStateThatTheRuleIgnoresHidesNoMove() throws Exception {
         job.write("rules/own.kql", CHANGED.formatted("Department") + " and isnotempty(NewValue)");

@@ -6,42 +6,16 @@ import static moverwatch.state.EventState.RAISED;
 import static moverwatch.state.EventState.SCHEDULED;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import moverwatch.contract.OnEveryTarget;
-import moverwatch.contract.Target;
 import moverwatch.state.Decision;
+import moverwatch.state.Decisions;
 import moverwatch.state.EventFilter;
-import moverwatch.testing.Job;
-import moverwatch.testing.People;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.io.TempDir;
+import moverwatch.state.EventState;
 
 /** Following where two rules of one event type match the same change. */
-class SharedEventsContractTest {
-    private static final String TABLE =
-            "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\", \"Title\"]}]";
-    private static final String BRAKE = ", \"brake\": {\"maxEventsPerHour\": 2}";
-    private static final String CHANGED = "Changes | where Operation == 'update' | project ChangeId, Subject = RowKey,"
-            + " OldValue = tostring(Before.%1$s), NewValue = tostring(After.%1$s), After | where isnotempty(OldValue) and OldValue != NewValue";
-    private static final String SET = "UPDATE dbo.Person SET Department = %s, Title = %s WHERE PersonID IN (%s)";
-
-    private Job job;
-    private People people;
-
-    @BeforeEach
-    void start(Target target, @TempDir Path dir) throws Exception {
-        job = new Job(target, dir).write("rules/title.kql", CHANGED.formatted("Title"));
-        people = new People(job).hire();
-        job.sql("UPDATE dbo.Person SET Title = N'Clerk'");
-    }
-
-    private Job rules(String rules) throws IOException {
-        return job.configure(TABLE + BRAKE + ", \"rules\": [" + rules.replace('\'', '"') + "]");
-    }
-
+class SharedEventsContractTest extends WithTwoColumns {
     @OnEveryTarget
     void twoRulesThatShareTheEventsOfAFeedBothFollow() throws Exception {
         rules("{'name': 'title'}, {'name': 'department-change'}").start();
@@ -131,6 +105,47 @@ class SharedEventsContractTest {
         mendTheRuleAndExpectOneReview();
     }
 
+    @OnEveryTarget
+    void norDoesItWhenALaterDiscardStopsItsEventFromFollowing() throws Exception {
+        moveAfterADiscardWhileARuleIsBlocked();
+        job.clock.advance(Duration.ofHours(2));
+        job.cycle();
+        assertThat(job.inbox()).containsExactly(11);
+        // The server's clock has not moved, and without this the next event would be due at once.
+        job.clock.step(Duration.ofHours(-2));
+        job.move(11, "Oops").cycle();
+        people.discard(SCHEDULED, Duration.ZERO);
+
+        mendTheRuleAndExpectOneReview();
+    }
+
+    @OnEveryTarget
+    void aDoubtedEventJoinsAnotherRulesEventOfTheSameMove() throws Exception {
+        job.write("rules/own.kql", CHANGED.formatted("Department") + " and isnotempty(NewValue)");
+        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'own', 'settle': '1h'}")
+                .start();
+        job.move(11, "Oops").run();
+        people.discard(SCHEDULED, Duration.ZERO);
+
+        people.move(11, 11, null).run().move(11, "Finance").run().clock.advance(Duration.ofHours(2));
+        people.release(HELD);
+
+        assertThat(job.run().inbox()).containsExactly(11);
+        assertThat(people.events(RAISED)).containsExactly("11 raised Sales>Finance");
+    }
+
+    @OnEveryTarget
+    void aRenameThatIsTakenBackRaisesNoMoveThatWasDiscardedUnderTheOtherName() throws Exception {
+        rules("{'name': 'title'}").start();
+        rules("{'name': 'other', 'query': 'rules/title.kql', 'settle': '1h'}").run();
+        job.sql(SET.formatted("'Sales'", "NULL", "11")).run();
+        job.sql(SET.formatted("'Sales'", "'Oops'", "11")).run();
+        people.discard(SCHEDULED, Duration.ZERO);
+
+        assertThat(rules("{'name': 'title'}").run().inbox()).isEmpty();
+        assertThat(people.events(EventState.values())).containsExactly("11 discarded Clerk>Oops");
+    }
+
     private void moveAfterADiscardWhileARuleIsBlocked() throws Exception {
         job.write("rules/own.kql", CHANGED.formatted("Department"));
         rules("{'name': 'own', 'settle': '1h'}, {'name': 'department-change', 'settle': '1h'}")
@@ -168,7 +183,10 @@ class SharedEventsContractTest {
         var filter = new EventFilter(
                 List.of(HELD), List.of(), List.of(), List.of(), List.of(), List.of(), List.of(value), List.of());
         assertThat(job.wiring().decisions().sparedByDiscard(filter)).isEqualTo(spared);
-        return job.wiring().decisions().discard(filter, new Decision("ops", "a bad feed", job.clock.now()));
+        Decisions.Outcome outcome =
+                job.wiring().decisions().discard(filter, new Decision("ops", "a bad feed", job.clock.now()));
+        assertThat(outcome.spared()).isEqualTo(spared);
+        return outcome.events();
     }
 
     @OnEveryTarget
