@@ -39,6 +39,8 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
             "(CAST(? AS nvarchar(100)), CAST(? AS nvarchar(60)), CAST(? AS varbinary(10)), CAST(? AS nvarchar(12)),"
                     + " CAST(? AS nvarchar(200)), CAST(? AS nvarchar(200)), CAST(? AS nvarchar(max)),"
                     + " CAST(? AS datetime2(3)), CAST(? AS int), CAST(? AS nvarchar(32)), CAST(? AS bigint), CAST(? AS nvarchar(max)))";
+
+    /** The count is one seek for each row. NOT EXISTS can be planned as a scan while the table is small, and stay one as it grows. */
     private static final String INSERT = """
             INSERT INTO dbo.ChangeStreaming_Events
                 (EventType, ShadowRule, RuleName, State, StateSince, Failure, Attempts, Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson, RetryAt, TableId, RowDigest, SeenLsn, SeenOrdinal, Origin, Follows)
@@ -46,8 +48,8 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
                 m.Subject, m.ChangeId, m.CommitLsn, m.GroupId, m.OldValue, m.NewValue, m.EventJson, m.DueAt, m.TableId, m.RowDigest,
                 m.CommitLsn, m.Ordinal, m.Origin, CASE WHEN m.Origin IS NOT NULL THEN NULLIF(CAST(? AS int), 0) END
             FROM (VALUES %s) m (Subject, ChangeId, CommitLsn, GroupId, OldValue, NewValue, EventJson, DueAt, TableId, RowDigest, Ordinal, Origin)
-            WHERE NOT EXISTS (
-                SELECT 1 FROM dbo.ChangeStreaming_Events e
+            WHERE 0 = (
+                SELECT COUNT(*) FROM dbo.ChangeStreaming_Events e
                 WHERE e.Subject = m.Subject AND e.ChangeId = m.ChangeId AND e.EventType = ? AND e.ShadowRule = ?)
             ORDER BY m.ChangeId""";
 

@@ -25,7 +25,7 @@ enum Sabotage {
                 return replace(sql, "CONSTRAINT ChangeStreaming_Events_Key UNIQUE \\([^)]*\\),", "");
             }
             return sql.matches("(?s).*(INSERT|MERGE)( INTO)? dbo.ChangeStreaming_Events\\b.*")
-                    ? replace(sql, "WHERE NOT EXISTS \\(", "WHERE 1 = 1 OR NOT EXISTS (")
+                    ? replace(sql, "WHERE 0 = \\(", "WHERE 1 = 1 OR 0 = (")
                     : sql;
         }
     },
