@@ -328,7 +328,7 @@
         <version>3.7.0</version>
         <configuration>
           <!-- A zone and a locale in which code that leans on the JVM's defaults goes wrong. -->
-          <argLine>-Djdk.http.auth.tunneling.disabledSchemes= -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <argLine>-Djdk.http.auth.tunneling.disabledSchemes= -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR -XX:+UseSerialGC -Xms768m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=160m</argLine>
           <forkCount>2</forkCount>
           <!-- The longest tests are late in the alphabet, and must not begin last. -->
           <runOrder>reversealphabetical</runOrder>
@@ -425,6 +425,10 @@
         <version>3.7.0</version>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <properties>
+            <configurationParameters>junit.jupiter.execution.parallel.enabled = true</configurationParameters>
+          </properties>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
         </configuration>
         <executions>

@@ -10,6 +10,7 @@ import moverwatch.config.TableName;
 import moverwatch.contract.Capability;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.testing.OnSite;
+import org.junit.jupiter.api.Tag;
 
 /** Keys, names and widths. */
 class AnyTableTest extends OnSite {
@@ -53,6 +54,7 @@ class AnyTableTest extends OnSite {
     }
 
     @OnEveryTarget
+    @Tag("long")
     void aTableOfAThousandColumnsIsShippedWhole() throws Exception {
         String[] columns = IntStream.range(1, 1000).mapToObj(i -> "Column" + i).toArray(String[]::new);
         job.sql(Stream.of(columns)

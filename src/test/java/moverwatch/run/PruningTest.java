@@ -3,6 +3,7 @@ package moverwatch.run;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class PruningTest extends OnSandbox {
@@ -10,6 +11,7 @@ class PruningTest extends OnSandbox {
     private static final String EVENTS = "dbo.ChangeStreaming_Events";
 
     @Test
+    @Tag("long")
     void finishedShipmentsGoAfterADayHoweverManyAndAnUnconfirmedOneStays() throws Exception {
         job.move(2, "Legal").run();
         job.sql("""

@@ -14,10 +14,12 @@ import moverwatch.operate.Period;
 import moverwatch.operate.Report;
 import moverwatch.state.EventState;
 import moverwatch.state.Requests;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** After a run with all its faults, the report must tell the story that the oracle knows. */
+@Tag("long")
 class ReportOracleTest {
     private static final Set<Fate> ACCOUNTED_FOR = Set.of(Fate.RAISED, Fate.MERGED, Fate.DISCARDED, Fate.SKIPPED);
 

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Takes minutes, so .ci/checks/70-simulation runs it, and {@code mvn verify} runs {@link SimulationTest}. */
+/** Takes minutes, so .ci/checks/70-long-tests runs it, and {@code mvn verify} runs {@link SimulationTest}. */
 @Tag("long")
 class SafeguardsTest {
     private static final int RUNS = 100;

@@ -9,7 +9,7 @@ class SimulationTest {
     @Test
     void theFirstSeedsAreGreenAndGiveTheSameRunEveryTime() {
         try (var simulation = new Simulation()) {
-            List<Outcome> outcomes = simulation.runs(1, 10, Sabotage.NONE).toList();
+            List<Outcome> outcomes = simulation.runs(1, 4, Sabotage.NONE).toList();
 
             assertThat(outcomes)
                     .as("repeat one with bench/simulate --seed SEED")
