@@ -1,16 +1,33 @@
 package moverwatch.bench;
 
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
 
-/** The least that any reader of the table does: one query, whose every value it gets and throws away. */
+/** The least that any reader of a table does: one query, whose every value it gets and throws away. */
 public final class BareReader {
+    static final String NAME = "a bare JDBC read";
+
     private BareReader() {}
 
-    /** Takes the number of rows that there must be. */
+    static Child start(Site site, String table, long rows) throws IOException {
+        return new Child(
+                List.of(
+                        "@jvm.options",
+                        "-Xmx64m",
+                        "-cp",
+                        "target/test-classes:target/moverwatch.jar",
+                        BareReader.class.getName(),
+                        table,
+                        String.valueOf(rows)),
+                site.environment);
+    }
+
+    /** Takes a table, and the number of rows that it must have. */
     public static void main(String[] arguments) throws SQLException {
         String url = System.getenv("MOVERWATCH_SQL_URL");
         long rows = 0;
@@ -19,7 +36,7 @@ public final class BareReader {
                         System.getenv("MOVERWATCH_SQL_USER"),
                         System.getenv("MOVERWATCH_SQL_PASSWORD"));
                 Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT * FROM " + Backlog.TABLE)) {
+                ResultSet row = statement.executeQuery("SELECT * FROM " + arguments[0])) {
             int columns = row.getMetaData().getColumnCount();
             for (; row.next(); rows++) {
                 for (int column = 1; column <= columns; column++) {
@@ -27,6 +44,6 @@ public final class BareReader {
                 }
             }
         }
-        System.exit(rows == Long.parseLong(arguments[0]) ? 0 : 1);
+        System.exit(rows == Long.parseLong(arguments[1]) ? 0 : 1);
     }
 }

@@ -15,7 +15,6 @@ final class Comparing implements Callable<Integer> {
     private static final int MOVED = 12;
     private static final String TAKING = "taking the first baseline";
     private static final String COMPARING = "comparing";
-    private static final String BARE = "a bare JDBC read";
 
     @Option(names = "--rows", split = ",", description = "The sizes of the table. Default: 800,1000000.")
     List<Integer> sizes = List.of(800, 1_000_000);
@@ -53,14 +52,7 @@ final class Comparing implements Callable<Integer> {
             results.note(TAKING, reconcile(site, "first", rows, 0));
             table.moveUnseen(MOVED, "Unit " + round);
             results.note(COMPARING, reconcile(site, "routine", rows, Math.min(MOVED, rows)));
-            List<String> bare = List.of(
-                    "@jvm.options",
-                    "-Xmx64m",
-                    "-cp",
-                    "target/test-classes:target/moverwatch.jar",
-                    BareReader.class.getName(),
-                    String.valueOf(rows));
-            results.note(BARE, usage(new Child(bare, site.environment)));
+            results.note(BareReader.NAME, usage(BareReader.start(site, Backlog.TABLE, rows)));
             if (debezium.runsOn(site)) {
                 results.note(
                         Debezium.NAME,
@@ -73,7 +65,7 @@ final class Comparing implements Callable<Integer> {
             }
         }
         results.printMedians();
-        for (String other : List.of(Debezium.NAME, BARE)) {
+        for (String other : List.of(Debezium.NAME, BareReader.NAME)) {
             if (results.has(other)) {
                 double theirs = results.median(other).seconds();
                 Bench.say(

@@ -61,6 +61,9 @@ final class Shipping implements Callable<Integer> {
                 }
                 if (debezium.runsOn(site)) {
                     debezium(site, backlog);
+                    try (Child reader = BareReader.start(site, backlog.changeTable(), 2L * shape.changes)) {
+                        measure(BareReader.NAME, reader::awaitUsage);
+                    }
                 }
             }
         }
@@ -76,18 +79,18 @@ final class Shipping implements Callable<Integer> {
         try (Child daemon = site.start(jvmFlags, "run")) {
             daemon.awaitCycle("millis");
             daemon.whileFrozen(backlog::publish);
-            measure(name(delay, baseline), daemon, () -> daemon.awaitCycle("shipped"));
+            measure(name(delay, baseline), () -> daemon.measure(() -> daemon.awaitCycle("shipped")));
             if (baseline && shape.changes > NOT_FOLDED) {
-                measure(FOLDING, daemon, () -> awaitFold(site));
+                measure(FOLDING, () -> daemon.measure(() -> awaitFold(site)));
             }
         }
         journalBytes = baseline ? site.storedBytes("SELECT BodyId FROM dbo.ChangeStreaming_Shipments") : journalBytes;
         bytes = receiver.verify(shape.changes);
     }
 
-    private void measure(String work, Child reader, Callable<?> end) throws Exception {
+    private void measure(String work, Callable<Usage> run) throws Exception {
         double before = ServerCpu.seconds();
-        results.note(work, reader.measure(end));
+        results.note(work, run.call());
         serverCpu.computeIfAbsent(work, _ -> new ArrayList<>()).add(ServerCpu.seconds() - before);
     }
 
@@ -116,7 +119,7 @@ final class Shipping implements Callable<Integer> {
         try (Child reader = debezium.start(site, shape.changes)) {
             reader.awaitLine(DebeziumReader.READY::equals);
             reader.whileFrozen(backlog::publish);
-            measure(Debezium.NAME, reader, () -> reader.awaitLine(DebeziumReader.DONE::equals));
+            measure(Debezium.NAME, () -> reader.measure(() -> reader.awaitLine(DebeziumReader.DONE::equals)));
         }
     }
 
@@ -155,6 +158,13 @@ final class Shipping implements Callable<Integer> {
                             100 * (ours.cpuSeconds() / without.cpuSeconds() - 1));
                 }
             }
+        }
+        if (results.has(BareReader.NAME)) {
+            Usage bare = results.median(BareReader.NAME);
+            Usage theirs = results.median(Debezium.NAME);
+            Bench.say(
+                    "A bare read of the change table has %.2f times Debezium's rate, and %.2f times for each second of its own CPU.",
+                    theirs.seconds() / bare.seconds(), theirs.cpuSeconds() / bare.cpuSeconds());
         }
         Bench.say("A change is %,d bytes of JSON.", bytes / shape.changes);
         if (baselines.contains(true)) {
