@@ -66,21 +66,15 @@ record EditWriter(Handle transaction, RuleConfig rule, Instant now) {
         postpone(becomes);
         showNews(becomes, edits);
         int added = new MatchWriter(transaction, rule, "", now).store(fresh);
-        if (joinTwins(Stream.concat(becomes.stream().map(Become::net), fresh.stream()))
+        List<String> rows = Stream.concat(becomes.stream().map(Become::net), fresh.stream())
+                .map(net -> requireNonNull(net.row()).digest())
+                .distinct()
+                .toList();
+        if (SharedMatches.joinTwins(transaction, rule, rows, now)
                 || edits.stream().anyMatch(edit -> edit.event().shared())) {
             SharedMatches.showEarliest(transaction, now);
         }
         return added;
-    }
-
-    /** One move is one review, also where two rules have followed it separately. */
-    private boolean joinTwins(Stream<Match> nets) {
-        List<SharedMatches.Twin> twins = SharedMatches.twins(
-                transaction,
-                rule,
-                nets.map(net -> requireNonNull(net.row()).digest()).distinct().toList());
-        SharedMatches.joinTwins(transaction, twins, now);
-        return !twins.isEmpty();
     }
 
     /** A held event that has got its future date back must not go with a release. The brake counts it on its day. */

@@ -182,8 +182,20 @@ final class SharedMatches {
                 .toList();
     }
 
+    /** One move is one review, also where two rules have followed these rows separately. Says whether there was any such move. */
+    static boolean joinTwins(Handle transaction, RuleConfig rule, List<String> rowDigests, Instant now) {
+        boolean any = false;
+        // The rule's events give way first. What is left are those of other rules that can take in none, such as doubted ones.
+        for (String side : List.of("e", "t")) {
+            List<Twin> twins = twins(transaction, side, rule, rowDigests);
+            join(transaction, twins, now);
+            any |= !twins.isEmpty();
+        }
+        return any;
+    }
+
     /** Has each twin share the match of its event, which is then merged. */
-    static void joinTwins(Handle transaction, List<Twin> twins, Instant now) {
+    private static void join(Handle transaction, List<Twin> twins, Instant now) {
         EventBatch.run(transaction, """
                 INSERT INTO dbo.ChangeStreaming_SharedMatches (EventId, RuleName, OldValue, NewValue, EventJson, Origin, SeenLsn, SeenOrdinal, DueAt)
                 SELECT t.EventId, e.RuleName, e.OldValue, e.NewValue, e.EventJson, e.Origin, e.SeenLsn, e.SeenOrdinal, COALESCE(e.RetryAt, e.StateSince)
@@ -196,13 +208,13 @@ final class SharedMatches {
                 (batch, twin) -> batch.bindMethods(twin).bind("now", now));
     }
 
-    /** A rule's events of these rows whose net change another rule has reached from another first change. */
-    static List<Twin> twins(Handle transaction, RuleConfig rule, List<String> rowDigests) {
+    /** The pairs in these rows of which one side is the rule's. */
+    private static List<Twin> twins(Handle transaction, String side, RuleConfig rule, List<String> rowDigests) {
         return rowDigests.stream()
                 .gather(Gatherers.windowFixed(Following.NAMED_AT_ONCE))
                 .flatMap(some -> transaction
                         .createQuery("SELECT e.EventId, e.State, MIN(t.EventId) AS TwinId FROM " + TWINS
-                                + " WHERE e.RowDigest IN (<rows>) AND e.RuleName = :rule"
+                                + " WHERE e.RowDigest IN (<rows>) AND " + side + ".RuleName = :rule"
                                 + " GROUP BY e.EventId, e.State ORDER BY e.EventId")
                         .bindList("rows", some)
                         .bind("rule", rule.name())

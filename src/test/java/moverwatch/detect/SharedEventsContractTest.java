@@ -121,9 +121,17 @@ class SharedEventsContractTest extends WithTwoColumns {
 
     @OnEveryTarget
     void aDoubtedEventJoinsAnotherRulesEventOfTheSameMove() throws Exception {
+        doubtedMoveIsRaisedOnce("{'name': 'department-change', 'settle': '1h'}, {'name': 'own', 'settle': '1h'}");
+    }
+
+    @OnEveryTarget
+    void aDoubtedEventJoinsOneThatAnotherRuleMakesAfterIt() throws Exception {
+        doubtedMoveIsRaisedOnce("{'name': 'own', 'settle': '1h'}, {'name': 'department-change', 'settle': '1h'}");
+    }
+
+    private void doubtedMoveIsRaisedOnce(String rules) throws Exception {
         job.write("rules/own.kql", CHANGED.formatted("Department") + " and isnotempty(NewValue)");
-        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'own', 'settle': '1h'}")
-                .start();
+        rules(rules).start();
         job.move(11, "Oops").run();
         people.discard(SCHEDULED, Duration.ZERO);
 
