@@ -3,6 +3,7 @@ package moverwatch.run;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
@@ -12,6 +13,7 @@ import moverwatch.base.Deadline;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Stopped;
+import moverwatch.base.Text;
 import moverwatch.config.Config;
 import moverwatch.state.Stage;
 import moverwatch.state.StageResult;
@@ -232,7 +234,12 @@ public final class Daemon {
         while (!due.hasPassed()) {
             due.sleepAtMost(LOOK_FOR_EVENTS);
             if (cycle != null && !due.hasPassed()) {
+                long before = counters.raised().sum();
                 cycle.deliverMeanwhile();
+                long raised = counters.raised().sum() - before;
+                if (raised > 0) {
+                    Log.info("Raised " + Text.count(raised, "event") + " between cycles.", Map.of("raised", raised));
+                }
             }
         }
     }

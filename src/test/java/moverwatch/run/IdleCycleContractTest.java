@@ -26,6 +26,7 @@ import moverwatch.db.Interceptor;
 import moverwatch.sandbox.db.Controls;
 import moverwatch.state.Decision;
 import moverwatch.state.TrackedTable;
+import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import moverwatch.testing.Tap;
 import org.junit.jupiter.api.BeforeEach;
@@ -237,7 +238,10 @@ class IdleCycleContractTest {
                 clock.stop();
             }
         };
-        daemon.run();
+        try (var log = new CapturedLog()) {
+            daemon.run();
+            assertThat(log.text()).containsOnlyOnce("Raised 1 event between cycles.");
+        }
 
         assertThat(job.inbox()).containsExactly(2);
         assertThat(inThePause).hasSizeLessThan(25);
