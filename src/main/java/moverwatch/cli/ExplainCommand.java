@@ -84,7 +84,8 @@ public final class ExplainCommand extends Action {
             paragraph("The changes of " + person + " could not be read.");
         } else if (explanation.changes().isEmpty()) {
             paragraph("The workspace shows no change of " + person
-                    + ". Only changes of the columns in the config are shipped."
+                    + (explanation.waitsOn().isEmpty() ? "." : ", but one may be held up, as is said below.")
+                    + " Only changes of the columns in the config are shipped."
                     + (login != null || SubjectList.isId(person) ? "" : " If that is a login, use --login."));
         }
         if (explanation.events().isEmpty()) {

@@ -44,11 +44,28 @@ final class StatusCommand extends Action {
 
     @Override
     public Integer call() {
-        Config config = configWithoutInbox();
         Optional<Problem> unusable = unusableConfig();
+        Config config;
+        try {
+            config = configWithoutInbox();
+        } catch (Problem e) {
+            // A daemon goes on with its last good config, so its account is still worth showing.
+            try {
+                show(Optional.empty(), unusable);
+            } catch (Problem other) {
+                Log.error(other);
+            }
+            Log.error(e);
+            return strict ? 1 : 2;
+        }
         unusable.ifPresent(Log::warn);
+        return show(Optional.of(config), unusable);
+    }
+
+    private int show(Optional<Config> config, Optional<Problem> unusable) {
         try (Services services = connectToInstalled()) {
-            Overview overview = Overview.of(config, services.wiring());
+            Overview overview = config.map(found -> Overview.of(found, services.wiring()))
+                    .orElseGet(() -> Overview.withoutConfig(services.wiring()));
             overview.problem().ifPresent(Log::error);
             Map<String, Listing> sections = new LinkedHashMap<>();
             sections.put("daemon", daemon(overview));

@@ -39,11 +39,11 @@ public record Concern(
             Code.WORKSPACE_UNAVAILABLE,
             Status.Reason.RETRY);
 
-    /** The daemon's account, and what no daemon could have put there. */
-    public static List<Concern> all(Overview overview, Config config, Optional<Problem> unusableConfig) {
+    /** The daemon's account, and what no daemon could have put there. Only a config says how long a daemon may be silent. */
+    public static List<Concern> all(Overview overview, Optional<Config> config, Optional<Problem> unusableConfig) {
         List<Concern> all = new ArrayList<>();
         unusableConfig.ifPresent(problem -> all.add(ofDaemon(problem.code(), null, problem.getMessage())));
-        if (overview.isUnattended(config)) {
+        if (config.filter(overview::isUnattended).isPresent()) {
             all.add(ofDaemon(
                     Code.NO_DAEMON,
                     overview.lastCycleAt().orElse(null),

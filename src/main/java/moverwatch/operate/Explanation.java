@@ -18,8 +18,6 @@ import moverwatch.record.Records;
 import moverwatch.run.Wiring;
 import moverwatch.state.EventFilter;
 import moverwatch.state.EventReports;
-import moverwatch.state.Stage;
-import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param remarks why a change or an event of this person may be missing
  * @param shippedUntil for each configured table, where it has a checkpoint
- * @param waitsOn for each table that is not being read, the cause
+ * @param waitsOn for each table whose changes are held up, the cause
  * @param problem why the changes are missing; the events are worth showing even while the workspace is out of reach
  */
 public record Explanation(
@@ -41,7 +39,7 @@ public record Explanation(
     public static final int MOST_ROWS = 200;
 
     private static final Set<Remark.Kind> DOUBTS =
-            Set.of(Remark.Kind.MISSING, Remark.Kind.PURGED, Remark.Kind.GAP, Remark.Kind.RESTORE);
+            Set.of(Remark.Kind.BLOCKED, Remark.Kind.MISSING, Remark.Kind.PURGED, Remark.Kind.GAP, Remark.Kind.RESTORE);
 
     public static Explanation of(String person, Config config, Wiring wiring) {
         String subject = person.strip();
@@ -58,9 +56,7 @@ public record Explanation(
             TableName name = configured.name();
             Optional<TrackedTable> table = TrackedTable.named(name, tracked);
             shippedUntil.put(name, table.map(TrackedTable::checkpointTime).orElse(null));
-            Optional.ofNullable(source.results().get(Task.of(Stage.CAPTURE, name)))
-                    .map(entry -> entry.status().cause())
-                    .ifPresent(cause -> waitsOn.put(name, cause));
+            source.holdups().cause(name).ifPresent(cause -> waitsOn.put(name, cause));
             if (table.isPresent() && !subjects.knows(table.get())) {
                 remarks.add(
                         new Remark(

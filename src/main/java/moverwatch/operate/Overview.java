@@ -20,6 +20,7 @@ import moverwatch.cdc.CaptureInstance;
 import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
+import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.deliver.Limits;
 import moverwatch.run.Wiring;
@@ -107,6 +108,21 @@ public record Overview(
                                     .map(Installation.State::maintenanceSince)
                                     .isEmpty());
         }
+        return of(config.tables(), wiring, installation, figures, problem, limits);
+    }
+
+    /** What needs no config, for when there is none that can be read. */
+    public static Overview withoutConfig(Wiring wiring) {
+        return of(List.of(), wiring, wiring.installation().find(), Optional.empty(), Optional.empty(), Map.of());
+    }
+
+    private static Overview of(
+            List<TableConfig> tables,
+            Wiring wiring,
+            Optional<Installation.State> installation,
+            Optional<Figures> figures,
+            Optional<Problem> problem,
+            Map<RuleConfig, Limits.Limit> limits) {
         Map<Task, StageResults.Entry> results = wiring.results().all();
         return new Overview(
                 wiring.lease().holder(),
@@ -117,9 +133,7 @@ public record Overview(
                 wiring.reports().counts(),
                 wiring.decisions().latest(5),
                 Reconciling.Compared.of(
-                        config.tables(),
-                        wiring.tables().all(),
-                        wiring.baselines().latest()),
+                        tables, wiring.tables().all(), wiring.baselines().latest()),
                 limits,
                 failures(results, wiring.reports()),
                 wiring.clock().now());

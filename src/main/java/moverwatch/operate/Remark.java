@@ -24,6 +24,8 @@ public record Remark(
 
     /** What it is about. */
     public enum Kind {
+        /** A problem that keeps changes from the workspace for now. */
+        BLOCKED,
         /** Changes that the workspace does not hold. */
         MISSING,
         /** Events that are no longer kept. */

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Text;
 import moverwatch.config.Config;
+import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
 import moverwatch.operate.Remark.Kind;
 import moverwatch.run.Wiring;
@@ -46,7 +47,7 @@ record Remarks(
         List<TableEdits.TableEdit> tableEdits,
         List<TrackedTable> tables,
         List<Shipment> unconfirmed,
-        Map<Task, StageResults.Entry> results,
+        Holdups holdups,
         Period period) {
     private static final Set<String> LOSSES = Set.of("accept-gap", "give-up", "restore");
     private static final Set<String> SWITCHES = Set.of("pause", "resume", "maintenance");
@@ -61,7 +62,7 @@ record Remarks(
                 new TableEdits(wiring.database()).all(),
                 wiring.tables().all(),
                 wiring.shipments().unconfirmed(),
-                wiring.results().all(),
+                Holdups.of(wiring),
                 period);
     }
 
@@ -72,6 +73,7 @@ record Remarks(
     /** All that our own tables tell, by kind and then by time. */
     List<Remark> fromDatabase() {
         return Stream.of(
+                        blocks(),
                         purged(),
                         losses(),
                         restores(),
@@ -141,6 +143,47 @@ record Remarks(
                 .toList();
     }
 
+    /** An open gap has a remark of its own kind. */
+    private Stream<Remark> blocks() {
+        List<TableName> all = config.tables().stream().map(TableConfig::name).toList();
+        return Stream.concat(
+                holdups.ofAllTables().map(block -> remark(block, all, null)),
+                all.stream()
+                        .flatMap(table -> holdups.ofTable(table)
+                                .filter(block -> block.task().stage() != Stage.CAPTURE
+                                        || !OPEN_GAPS.contains(
+                                                block.problem().code().name()))
+                                .map(block -> remark(block, List.of(table), table.toString()))));
+    }
+
+    /** It concerns all that the workspace has yet to show, which may be older than the block. */
+    private Remark remark(Holdups.Block block, List<TableName> stopped, @Nullable String table) {
+        Instant from =
+                stopped.stream().map(this::shownUntil).min(naturalOrder()).orElse(Instant.MIN);
+        return new Remark(
+                Kind.BLOCKED,
+                from.equals(Instant.MIN) ? null : from,
+                null,
+                table,
+                block.task() + " has been blocked by " + block.problem().code()
+                        + (block.since() == null ? "" : " since " + time(block.since())) + ", so changes"
+                        + (from.equals(Instant.MIN) ? "" : " from " + time(from) + " on")
+                        + " may be missing here. " + block.problem().getMessage());
+    }
+
+    /** {@link Instant#MIN} if that is not known. */
+    private Instant shownUntil(TableName name) {
+        return TrackedTable.named(name, tables).stream()
+                .flatMap(table -> Stream.concat(
+                        Stream.of(Objects.requireNonNullElse(table.checkpointTime(), Instant.MIN)),
+                        unconfirmed.stream()
+                                .filter(shipment -> shipment.tableId() == table.id())
+                                .flatMap(shipment ->
+                                        Stream.ofNullable(shipment.contents().firstCommit()))))
+                .min(naturalOrder())
+                .orElse(Instant.MIN);
+    }
+
     private Stream<Remark> purged() {
         return chronicle.purgedBefore().stream()
                 .map(before -> new Remark(
@@ -188,7 +231,8 @@ record Remarks(
             Instant shipped = TrackedTable.named(configured.name(), tables)
                     .map(TrackedTable::checkpointTime)
                     .orElse(null);
-            Optional<Status> status = Optional.ofNullable(results.get(Task.of(Stage.CAPTURE, configured.name())))
+            Optional<Status> status = Optional.ofNullable(
+                            holdups.results().get(Task.of(Stage.CAPTURE, configured.name())))
                     .map(StageResults.Entry::status)
                     .filter(found -> found.cause() != null);
             if (status.filter(found -> OPEN_GAPS.contains(found.cause())).isPresent()) {

@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import moverwatch.base.Code;
 import moverwatch.base.Json;
 import moverwatch.change.Lsn;
 import moverwatch.config.BuiltIns;
@@ -113,6 +114,45 @@ class ReportContractTest extends OnSite {
         assertThat(job.wiring().chronicle().comparisons())
                 .noneMatch(each -> each.done().cause() == Reconciliation.Cause.ROUTINE
                         && each.done().differed() == 0);
+    }
+
+    @OnEveryTarget
+    void aStoppedCaptureJobIsNamedUntilItRunsAgain() throws Exception {
+        target.sandbox();
+        job.start();
+        target.controls().stopJob();
+        job.move(2, "Legal");
+        pass(Duration.ofMinutes(16));
+        stoppedBy(Code.CAPTURE_STOPPED);
+
+        assertBlocked("Capture", Code.CAPTURE_STOPPED);
+        assertThat(remarks(Remark.Kind.BLOCKED, new Period(Instant.EPOCH, Instant.parse("2020-01-01T00:00:00Z"))))
+                .isEmpty();
+
+        target.controls().startJob();
+        job.cycle();
+        assertThat(explain(2).waitsOn()).isEmpty();
+        assertThat(remarks(Remark.Kind.BLOCKED, EVER)).isEmpty();
+    }
+
+    @OnEveryTarget
+    void aBlockOfTheCycleOrOfShippingIsNamedOnce() throws Exception {
+        target.sandbox();
+        job.start().move(2, "Legal");
+        uploadOnly();
+        assertBlocked("Shipping dbo.Person", Code.SQL_FAILED);
+
+        job.cycle();
+        job.sql("EXEC sys.sp_cdc_disable_db").cycleAtOnce();
+        assertBlocked("The cycle", Code.CDC_OFF);
+    }
+
+    private void assertBlocked(String task, Code code) {
+        List<String> remarks = remarks(Remark.Kind.BLOCKED, EVER);
+        assertThat(remarks).singleElement().asString().startsWith(task + " has been blocked by " + code);
+        Explanation explanation = explain(2);
+        assertThat(explanation.waitsOn().values()).containsExactly(code.name());
+        assertThat(explanation.remarks()).map(Remark::text).containsAll(remarks);
     }
 
     @OnEveryTarget
