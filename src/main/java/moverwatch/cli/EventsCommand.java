@@ -11,7 +11,14 @@ final class EventsCommand {
     static final int ROWS = 100;
 
     /** What becomes of events that an operator has asked for. */
-    static final String SEQUEL = "A running daemon raises them within seconds, unless paused or the brake holds them.";
+    static String sequel(long events) {
+        return "A running daemon raises %1$s within seconds, unless paused or the brake holds %1$s."
+                .formatted(them(events));
+    }
+
+    static String them(long events) {
+        return events == 1 ? "it" : "them";
+    }
 
     static Listing groups(EventReports.Groups groups) {
         if (groups.count() > groups.shown().size()) {

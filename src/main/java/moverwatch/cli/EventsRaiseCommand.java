@@ -72,7 +72,9 @@ final class EventsRaiseCommand extends Deciding {
                     dryRun
                             ? "That is " + events + "Nothing was changed."
                             : "Made " + events
-                                    + (roll.fresh().isEmpty() ? "Nothing was changed." : EventsCommand.SEQUEL));
+                                    + (roll.fresh().isEmpty()
+                                            ? "Nothing was changed."
+                                            : EventsCommand.sequel(roll.fresh().size())));
             return 0;
         }
     }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -69,8 +70,19 @@ final class InitCommand extends Action {
             throw new Problem(
                     Code.USAGE,
                     "init overwrites no file, and would have to write " + String.join(" and ", taken)
-                            + ". Move what is there away, or name a new directory, as in --config site/config.json.");
+                            + ". Move what is there away, or name a new directory, as in --config "
+                            + Text.shellWord(elsewhere(config).toString()) + ".");
         }
+    }
+
+    /** The same file in a directory that does not exist yet. */
+    private static Path elsewhere(Path config) {
+        return IntStream.iterate(1, n -> n + 1)
+                .mapToObj(n -> config.resolveSibling(n == 1 ? "new" : "new-" + n))
+                .filter(directory -> !Files.exists(directory, NOFOLLOW_LINKS))
+                .findFirst()
+                .orElseThrow()
+                .resolve(config.getFileName());
     }
 
     /** Both files or neither, so that it can be run again. */
@@ -91,7 +103,7 @@ final class InitCommand extends Action {
             throw new Problem(
                     Code.LOCAL_IO,
                     "The files could not be written: " + e
-                            + ". Name a writable directory, as in --config /tmp/site/config.json.",
+                            + ". Give --config a file in a directory that you can write to.",
                     e);
         }
     }

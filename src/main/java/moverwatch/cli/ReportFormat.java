@@ -27,14 +27,15 @@ interface ReportFormat {
     static List<String> sentences(Report.Totals totals) {
         return List.of(
                 Text.count(totals.changes(), "change") + " of a table's row.",
-                counts(totals.lines(), "row", " in this report"),
-                counts(totals.events(), "event", ""));
+                counts(totals.lines(), "row", " in this report, by outcome"),
+                counts(totals.events(), "event", ", by state")
+                        + (totals.events().isEmpty() ? "" : " An event counts once, however many rows name it."));
     }
 
-    private static String counts(Map<Fate, Long> counts, String noun, String where) {
+    private static String counts(Map<Fate, Long> counts, String noun, String by) {
         long all = counts.values().stream().mapToLong(Long::longValue).sum();
         return Text.count(all, noun)
-                + where
+                + (all == 0 ? "" : by)
                 + counts.entrySet().stream()
                         .map(count -> String.format(Locale.ROOT, "%,d %s", count.getValue(), count.getKey()))
                         .collect(joining(", ", all == 0 ? "" : ": ", "."));

@@ -58,10 +58,10 @@ final class RulesBackfillCommand extends Deciding {
             Backfill.Result result = backfill.run(rule, bounds, decision(services), pages);
             print(rule, result.found());
             shell.println("Made " + Text.count(result.passedOn() + result.held(), "event") + "."
-                    + (result.passedOn() > 0 ? " " + EventsCommand.SEQUEL : ""));
+                    + (result.passedOn() > 0 ? " " + EventsCommand.sequel(result.passedOn() + result.held()) : ""));
             if (result.held() > 0) {
-                shell.println(
-                        result.held() + " of them must be released first, and `moverwatch events list` says why.");
+                shell.println((result.passedOn() + result.held() == 1 ? "It" : result.held() + " of them")
+                        + " must be released first, and `moverwatch events list` says why.");
             }
             return 0;
         }

@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.stream.Stream;
+import moverwatch.base.Text;
 import moverwatch.operate.Period;
 import moverwatch.operate.Remark;
 import moverwatch.operate.Report;
+import moverwatch.operate.Ruling;
 import moverwatch.operate.ShippedChange;
+import org.apache.commons.lang3.StringUtils;
 
 /** A line for each row, so that grep finds all of it. No width can be known beforehand, and nothing is cut. */
 record TextReport(Shell shell) implements ReportFormat {
@@ -29,17 +32,31 @@ record TextReport(Shell shell) implements ReportFormat {
                 : (change.operation().equals("update") ? "" : change.operation() + " ")
                         + (change.rowKey().equals(line.subject()) ? "" : change.table() + " " + change.rowKey() + " ")
                         + change.describe(line.column());
-        String rules = line.rulings().stream().map(Rulings::rule).collect(joining(", "));
-        String detail = Stream.of(Rulings.event(line.ruling()), line.detail())
-                .filter(text -> !text.isEmpty())
-                .collect(joining(" "));
         shell.println(ROW.formatted(
-                        Rulings.time(line.time()),
-                        line.subject(),
-                        line.ruling().fate(),
-                        what,
-                        rules + (rules.isEmpty() || detail.isEmpty() ? "" : ": ") + detail)
+                        Rulings.time(line.time()), line.subject(), line.ruling().fate(), what, rulesAndDetail(line))
                 .stripTrailing());
+    }
+
+    /** Rules with different reasons are each named before their own, and so are not listed first. */
+    private static String rulesAndDetail(Report.Line line) {
+        List<Ruling> rulings = line.rulings();
+        if (rulings.stream().map(Ruling::why).distinct().count() == 1) {
+            return named(
+                    rulings.stream().map(Rulings::rule).collect(joining(", ")),
+                    (Rulings.event(line.ruling()) + " " + line.detail()).strip());
+        }
+        Stream<String> each = rulings.stream().map(ruling -> Text.sentence(named(Rulings.rule(ruling), ruling.why())));
+        // What follows the last reason is about the change itself.
+        String last = rulings.stream()
+                .filter(ruling -> !ruling.why().isEmpty())
+                .map(ruling -> ruling.rule() + ": " + ruling.why())
+                .toList()
+                .getLast();
+        return each.collect(joining(" ")) + StringUtils.substringAfterLast(line.detail(), last);
+    }
+
+    private static String named(String rules, String detail) {
+        return rules + (rules.isEmpty() || detail.isEmpty() ? "" : ": ") + detail;
     }
 
     /** An event that was raised by hand has none. */

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
@@ -72,7 +73,7 @@ abstract class VerdictCommand extends Deciding {
             EventFilter filter,
             BiFunction<Overruling, Decision, Outcome> action,
             String verb,
-            String sequel) {
+            IntFunction<String> sequel) {
         try (Services services = connectToInstalled()) {
             EventReports.Groups touched = services.wiring().reports().groups(filter, verdict, EventsCommand.ROWS);
             Outcome outcome = dryRun
@@ -94,7 +95,7 @@ abstract class VerdictCommand extends Deciding {
                     dryRun
                             ? "That is " + Text.count(events, "event") + ". Nothing was changed."
                             : verb + " " + Text.count(events, "event") + ". "
-                                    + (touched.events() > 0 ? sequel : others()));
+                                    + (touched.events() > 0 ? sequel.apply(events) : others()));
             return 0;
         }
     }
@@ -122,8 +123,10 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> new Outcome(overruling.release(filter, perHour, decision), 0),
                     "Released",
-                    "A running daemon raises "
-                            + (perHour == null ? "them within seconds" : perHour + " of them an hour")
+                    events -> "A running daemon raises "
+                            + (perHour == null
+                                    ? EventsCommand.them(events) + " within seconds"
+                                    : events == 1 ? "it in its turn" : perHour + " of them an hour")
                             + ", unless paused.");
         }
     }
@@ -138,7 +141,8 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> overruling.discard(filter, decision),
                     "Discarded",
-                    "`moverwatch events release --state discarded --all --by NAME --reason TEXT` raises them after all.");
+                    events -> "`moverwatch events release --state discarded --all --by NAME --reason TEXT` raises "
+                            + EventsCommand.them(events) + " after all.");
         }
     }
 
@@ -165,7 +169,8 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> new Outcome(overruling.retry(filter, decision), 0),
                     "Retrying",
-                    "A running daemon tries them within seconds, unless paused.");
+                    events ->
+                            "A running daemon tries " + EventsCommand.them(events) + " within seconds, unless paused.");
         }
     }
 }

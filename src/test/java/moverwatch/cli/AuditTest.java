@@ -80,7 +80,8 @@ class AuditTest {
                     .filteredOn(row -> row.get("kind").equals("pause"))
                     .map(row -> row.get("reason"))
                     .containsExactly("'=cmd|' /C calc'!A0");
-            assertThat(rows.getLast().get("detail")).isEqualTo("9 events: 9 raised.");
+            assertThat(rows.getLast().get("detail"))
+                    .isEqualTo("9 events, by state: 9 raised. An event counts once, however many rows name it.");
         }
     }
 
@@ -107,8 +108,20 @@ class AuditTest {
                         "All times are UTC",
                         "paused by operator.1",
                         "Release by operator.2: vérifié",
-                        "10 rows in this report: 9 raised, 1 no match.")
+                        "10 rows in this report, by outcome: 9 raised, 1 no match.")
                 .containsPattern("6 +no match +Department: null -> \"Legal\" .*Department was blank");
+    }
+
+    @Test
+    void aRowNamesEachRuleOnceWithItsOwnReason() {
+        assertThat(terminal.run("report", "--from", "1d").lines())
+                .filteredOn(line -> line.contains("null -> \"Legal\""))
+                .singleElement()
+                .asString()
+                .containsOnlyOnce("department-change")
+                .containsOnlyOnce("title-change-in-region-7")
+                .containsPattern("department-change v\\p{XDigit}{10}: Department was blank")
+                .containsPattern("region-7 v\\p{XDigit}{10}: The rule watches Title");
     }
 
     @Test

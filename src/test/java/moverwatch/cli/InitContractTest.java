@@ -159,8 +159,10 @@ class InitContractTest {
             Files.createDirectories(file.getParent());
             Files.writeString(file, "mine");
 
-            assertThat(attempt("init").status()).isEqualTo(2);
+            Terminal.Result refused = attempt("init");
 
+            assertThat(refused.status()).isEqualTo(2);
+            assertThat(refused.log()).contains("--config " + config.resolveSibling("new/config.json"));
             assertThat(file).hasContent("mine");
             assertThat(file.getParent().toFile().list()).hasSize(1);
             Files.delete(file);

@@ -83,6 +83,46 @@ class StatusTest {
     }
 
     @Test
+    void aConfigThatCannotBeReadStillLeavesTheAccount() throws IOException {
+        terminal.run("pause", "--by", "operator.1");
+        terminal.configure("\"tables\": 1");
+
+        Terminal.Result plain = terminal.attempt("status");
+
+        assertThat(plain.status()).isEqualTo(2);
+        assertThat(plain.log()).containsOnlyOnce("CONFIG_INVALID");
+        assertThat(blocked()).contains("LAST CYCLE AT", "CONFIG_INVALID", "operator.1");
+    }
+
+    @Test
+    void explainAndReportSayThatCdcIsOffThoughNoDaemonCouldStoreIt() throws IOException {
+        terminal.sql("EXEC sys.sp_cdc_disable_db");
+        move(2);
+        terminal.attempt("run", "--once");
+
+        assertThat(terminal.run("explain", "2"))
+                .contains("one may be held up", "The cycle has been blocked by CDC_OFF");
+        assertThat(terminal.attempt("explain", "2", "--json")
+                        .json()
+                        .at("/tables/0/waitsOn")
+                        .asText())
+                .isEqualTo("CDC_OFF");
+        assertThat(terminal.run("report", "--from", "1d")).containsPattern("blocked +The cycle .* CDC_OFF");
+    }
+
+    @Test
+    void oneEventIsSpokenOfInTheSingular() {
+        terminal.run("pause");
+        move(2);
+        terminal.cycle();
+
+        assertThat(terminal.run("events", "discard", "--state", "pending", "--all", "--by", "a", "--reason", "b"))
+                .contains("raises it after all");
+        assertThat(terminal.run("events", "release", "--state", "discarded", "--all", "--by", "a", "--reason", "b"))
+                .contains("Released 1 event. A running daemon raises it within");
+    }
+
+    @Test
     void changesShowsWhatAGapHasLeft() throws IOException {
         move(2);
         move(4);
