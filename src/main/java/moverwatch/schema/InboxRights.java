@@ -23,6 +23,9 @@ final class InboxRights {
     private static final Pattern NEXT_IN_LIST =
             Pattern.compile(ALIAS_AND_HINT + "\\s*,\\s*(" + NAME + ")", Pattern.CASE_INSENSITIVE);
 
+    /** SQL Server asks for SELECT on the columns that an OUTPUT clause reads. */
+    private static final Pattern READS_NEW_ROW = Pattern.compile("(?i)\\binserted\\]?\\s*\\.");
+
     /** A star that multiplies has a value after it. */
     private static final Pattern WORD =
             Pattern.compile("(?i)\\*(?=\\s*(?:[,)]|(?:FROM|INTO)\\b))|\"[^\"\\r\\n]+\"|" + PART);
@@ -59,6 +62,9 @@ final class InboxRights {
             Consumer<String> add =
                     name -> TableName.parse(name).ifPresent(object -> rights.add(new Right(permission, object)));
             add.accept(use.group(2));
+            if (permission.equals("INSERT") && READS_NEW_ROW.matcher(code).find()) {
+                TableName.parse(use.group(2)).ifPresent(target -> rights.add(new Right("SELECT", target)));
+            }
             Matcher next = NEXT_IN_LIST.matcher(code).region(use.end(), code.length());
             while (permission.equals("SELECT") && next.lookingAt()) {
                 add.accept(next.group(1));

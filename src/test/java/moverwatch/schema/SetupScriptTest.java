@@ -67,6 +67,15 @@ class SetupScriptTest {
     }
 
     @Test
+    void aStatementThatOutputsItsNewRowMayAlsoReadItsTarget() {
+        assertThat(
+                        InboxRights.of(
+                                "INSERT INTO dbo.Inbox (A) OUTPUT :eventId, inserted.Id INTO dbo.ChangeStreaming_InboxRows SELECT 1"))
+                .extracting(right -> right.permission() + " " + right.object())
+                .containsExactly("INSERT dbo.Inbox", "SELECT dbo.Inbox");
+    }
+
+    @Test
     void theWordsOfAStatementAreItsNamesWithoutCommentsAndTexts() {
         assertThat(
                         InboxRights.words(
