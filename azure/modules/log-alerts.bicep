@@ -14,7 +14,7 @@ param runbook string
 
 // Each span of this length holds the end of a cycle, with time for its lines to arrive.
 var span = intervalMinutes + 5
-var urgent = '("EVENTS_HELD", "UNEXPLAINED_CHANGES", "INBOX_REJECTED", "EVENT_UNUSABLE", "CDC_OFF", "GAP", "DATABASE_RESTORED", "COLUMN_DROPPED", "COLUMN_EMPTIED")'
+var urgent = '("EVENTS_HELD", "UNEXPLAINED_CHANGES", "INBOX_REJECTED", "LOOKUP_FAILED", "EVENT_UNUSABLE", "CDC_OFF", "GAP", "DATABASE_RESTORED", "COLUMN_DROPPED", "COLUMN_EMPTIED")'
 var coded = '${ourLog}| extend Code = tostring(LogMessage.code)\n'
 
 // In each of three spans in a row, so that two passing faults are not taken for one that lasts.

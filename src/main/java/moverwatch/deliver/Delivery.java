@@ -220,7 +220,7 @@ final class Delivery {
 
     private void report(String verdict, Refused refused) {
         rejections.accept(new Problem(
-                Code.INBOX_REJECTED,
+                refused.lookup == null ? Code.INBOX_REJECTED : Code.LOOKUP_FAILED,
                 verdict + " kept and tried again (`moverwatch events list --state failed`). "
                         + (refused.lookup == null ? stage.config().inbox().file() : refused.lookup.file()) + ": "
                         + refused.summary(),

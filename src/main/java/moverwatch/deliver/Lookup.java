@@ -44,8 +44,7 @@ public record Lookup(LookupConfig config) {
             throw SqlProblem.of(e);
         }
         if (rows.size() > 1) {
-            throw new Problem(
-                    Code.INBOX_REJECTED, "The lookup returned more than one row. Make it return one at most.");
+            throw new Problem(Code.LOOKUP_FAILED, "The lookup returned more than one row. Make it return one at most.");
         }
         return rows.stream().findFirst().map(row -> joined(json, row));
     }
@@ -58,7 +57,7 @@ public record Lookup(LookupConfig config) {
                     .toString();
             if (text.length() > Match.MAX_JSON_LENGTH) {
                 throw new Problem(
-                        Code.INBOX_REJECTED,
+                        Code.LOOKUP_FAILED,
                         "With the lookup's columns the event is too long. Return less in the lookup.");
             }
             return Match.storable(text);

@@ -14,6 +14,9 @@ final class Refused extends RuntimeException {
     /** Stands for the id where the inbox has refused rows that went together. */
     static final long ONE_OF_SEVERAL = -1;
 
+    /** How a stored reason begins if the inbox never saw the event. */
+    static final String OF_LOOKUP = "The rule's lookup ";
+
     final long eventId;
     final Problem problem;
 
@@ -54,7 +57,7 @@ final class Refused extends RuntimeException {
 
     /** For our table. It may quote captured values. */
     String reason() {
-        return (lookup == null ? "" : lookup.file() + ": ")
+        return (lookup == null ? "" : OF_LOOKUP + lookup.file() + ": ")
                 + (!isLock() && problem instanceof SqlProblem sql ? sql.serverMessage() : summary());
     }
 }

@@ -44,6 +44,14 @@ public record WaitingEvents(EventReports reports, Installation installation) {
         return results;
     }
 
+    private Code codeOfFailed(String eventType) {
+        long refused = reports.refused(eventType, "");
+        if (refused == 0) {
+            return Code.EVENT_UNUSABLE;
+        }
+        return refused > reports.refused(eventType, Refused.OF_LOOKUP) ? Code.INBOX_REJECTED : Code.LOOKUP_FAILED;
+    }
+
     private StageResult result(String eventType, Map<EventState, Long> counts, Status.Reason pendingOn) {
         long failed = counts.getOrDefault(EventState.FAILED, 0L);
         long pending = counts.getOrDefault(EventState.PENDING, 0L);
@@ -54,7 +62,7 @@ public record WaitingEvents(EventReports reports, Installation installation) {
         Status status;
         if (failed > 0) {
             status = new Status.Blocked(new Problem(
-                    reports.refused(eventType) > 0 ? Code.INBOX_REJECTED : Code.EVENT_UNUSABLE,
+                    codeOfFailed(eventType),
                     Text.count(failed, "event")
                             + " failed, and the others go on. See `moverwatch events list --state failed`."));
         } else if (pending > 0) {

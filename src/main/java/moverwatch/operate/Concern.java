@@ -80,7 +80,7 @@ public record Concern(
     private static String remedy(Task task, Status status, Overview overview) {
         return status.blockedBy()
                 .map(problem -> switch (problem.code()) {
-                    case INBOX_REJECTED, EVENT_UNUSABLE ->
+                    case INBOX_REJECTED, LOOKUP_FAILED, EVENT_UNUSABLE ->
                         Optional.ofNullable(overview.failures().get(task.item()))
                                 .filter(why -> !problem.getMessage().contains(why))
                                 .map(why -> " The newest: " + why)

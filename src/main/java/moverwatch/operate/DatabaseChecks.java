@@ -253,7 +253,10 @@ record DatabaseChecks(
                         return lookup.file() + " runs, and gives " + (found ? "a row" : "no row") + " for subject "
                                 + person + " and blank values.";
                     } catch (Problem e) {
-                        throw new Problem(e.code(), lookup.file() + ": " + e.getMessage(), e);
+                        throw new Problem(
+                                e.code() == Code.SQL_FAILED ? Code.LOOKUP_FAILED : e.code(),
+                                lookup.file() + ": " + e.getMessage(),
+                                e);
                     }
                 });
             }

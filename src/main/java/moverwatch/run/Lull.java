@@ -49,7 +49,8 @@ final class Lull {
             EnumSet.of(Status.Reason.PAUSE, Status.Reason.BRAKE, Status.Reason.SCHEDULE);
 
     /** Only a retry or an operator ends these. */
-    private static final Set<Code> FAILED_EVENTS = EnumSet.of(Code.INBOX_REJECTED, Code.EVENT_UNUSABLE);
+    private static final Set<Code> FAILED_EVENTS =
+            EnumSet.of(Code.INBOX_REJECTED, Code.LOOKUP_FAILED, Code.EVENT_UNUSABLE);
 
     /** Warnings that can end without any change that a glance would show. */
     private static final Set<Code> FLEETING = EnumSet.of(Code.RETENTION_NEAR, Code.TABLE_BUSY);

@@ -81,12 +81,14 @@ public final class EventReports {
                 WHERE State IN ('pending', 'held', 'failed', 'scheduled') GROUP BY EventType, State ORDER BY EventType""");
     }
 
-    /** How many of a type's failed events the database refused. The others have a flaw, and are never tried. */
-    public long refused(String eventType) {
+    /** How many of a type's failed events the database refused, with a reason that begins so. The others have a flaw, and are never tried. */
+    public long refused(String eventType, String reasonBegins) {
         return database.read(handle -> handle.select(
                         "SELECT COUNT(*) FROM dbo.ChangeStreaming_Events"
-                                + " WHERE State = 'failed' AND RetryAt IS NOT NULL AND EventType = ?",
-                        eventType)
+                                + " WHERE State = 'failed' AND RetryAt IS NOT NULL AND EventType = ?"
+                                + " AND COALESCE(Failure, '') LIKE ?",
+                        eventType,
+                        reasonBegins + "%")
                 .mapTo(Long.class)
                 .one());
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
@@ -53,9 +54,11 @@ class LookupContractTest {
                 "SELECT 1 / (PersonID - 3) AS Odd FROM dbo.Person WHERE PersonID = :subject OR ManagerPersonID = :subject");
 
         assertThat(people.move(1, 4, "HR").cycle().errors())
+                .allMatch(problem -> problem.code() == Code.LOOKUP_FAILED)
                 .map(Problem::getMessage)
                 .isNotEmpty()
                 .allMatch(message -> message.contains("who.sql"));
+        assertThat(job.cycle().codes()).as("while it waits for its next try").containsExactly(Code.LOOKUP_FAILED);
         assertThat(people.events())
                 .containsExactly("1 failed Sales>HR", "2 raised Sales>HR", "3 failed Legal>HR", "4 raised Finance>HR");
 

@@ -59,7 +59,9 @@ final class RunLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
             }
             boolean ofBadRow = dice.struck().contains(Mishap.BAD_ROW) && !line.contains("inbox rejected");
             boolean blamesEvent =
-                    (line.contains(Code.INBOX_REJECTED.name()) || line.contains(Code.EVENT_UNUSABLE.name()))
+                    (line.contains(Code.INBOX_REJECTED.name())
+                                    || line.contains(Code.LOOKUP_FAILED.name())
+                                    || line.contains(Code.EVENT_UNUSABLE.name()))
                             && Collections.disjoint(dice.struck(), REJECTIONS)
                             && !ofBadRow;
             // Every gap of a run can be bridged, and every table can be read.
