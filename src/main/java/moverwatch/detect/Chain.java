@@ -150,7 +150,7 @@ record Chain(
             return false;
         }
         if (own == null) {
-            return true;
+            return !mayHaveHadAnEvent(change);
         }
         boolean undecided = own.state() == EventState.PENDING
                 || (own.follows() && (own.state() != EventState.DISCARDED || head.state() == EventState.DISCARDED));
@@ -161,6 +161,15 @@ record Chain(
                 && (!(own.shared() || head.shared()) || isOurFirst())
                 && head.state() != EventState.UNDONE
                 && (!isSetAside() || isCovered(change));
+    }
+
+    /** Where the rule's next event is merged, the one that took it in has left no trace. This change may have been that one's. */
+    private boolean mayHaveHadAnEvent(LaterChange change) {
+        return ownEvents.values().stream()
+                .filter(event -> event.changeId().compareTo(change.changeId()) > 0 && !change.isAfter(event))
+                .min(comparing(Following.RowEvent::changeId))
+                .filter(next -> next.state() == EventState.MERGED)
+                .isPresent();
     }
 
     private boolean isCovered(LaterChange change) {

@@ -183,13 +183,11 @@ record MatchWriter(Handle handle, RuleConfig rule, String heldFor, Instant now) 
         List<SharedMatches.Share> shares = SharedMatches.ofSetAside(handle, rule, commits).stream()
                 .filter(share -> byChange.containsKey(share.changeId()))
                 .toList();
-        // The match that was set aside may still be watching its row.
+        // The match that was set aside stays on record: it may be watching its row, and its rule's earlier events must
+        // stop at it.
         shares.stream()
-                .filter(SharedMatches.Share::holderFollows)
                 .collect(Collectors.groupingBy(SharedMatches.Share::state, TreeMap::new, Collectors.toList()))
                 .forEach((state, some) -> SharedMatches.swap(handle, some, state, null, now));
-        SharedMatches.take(
-                handle, shares.stream().filter(share -> !share.holderFollows()).toList(), now);
         EventBatch.run(handle, REVIVE, shares, (batch, share) -> {
             Match match = Objects.requireNonNull(byChange.get(share.changeId()));
             Match.ChangedRow row = match.row();

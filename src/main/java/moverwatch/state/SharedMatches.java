@@ -29,7 +29,6 @@ final class SharedMatches {
             String changeId,
             String eventType,
             String holder,
-            boolean holderFollows,
             String ruleName,
             String oldValue,
             String newValue,
@@ -55,7 +54,7 @@ final class SharedMatches {
                 AND NOT EXISTS (SELECT 1 FROM dbo.ChangeStreaming_SharedMatches s WHERE s.EventId = t.EventId AND s.RuleName = e.RuleName)""";
 
     private static final String SHARES = """
-            SELECT e.EventId, e.State, e.ChangeId, e.EventType, e.RuleName AS Holder, COALESCE(e.Follows, 0) AS HolderFollows,
+            SELECT e.EventId, e.State, e.ChangeId, e.EventType, e.RuleName AS Holder,
                 s.RuleName, s.OldValue, s.NewValue, s.EventJson,
                 s.Origin, s.SeenLsn, s.SeenOrdinal, s.DueAt, s.SetAside, s.DecisionId
             FROM dbo.ChangeStreaming_SharedMatches s JOIN dbo.ChangeStreaming_Events e ON e.EventId = s.EventId WHERE""";
@@ -185,7 +184,8 @@ final class SharedMatches {
     /** One move is one review, also where two rules have followed these rows separately. Says whether there was any such move. */
     static boolean joinTwins(Handle transaction, RuleConfig rule, List<String> rowDigests, Instant now) {
         boolean any = false;
-        // The rule's events give way first. What is left are those of other rules that can take in none, such as doubted ones.
+        // The rule's events give way first. What is left are those of other rules that can take in none, such as
+        // doubted ones.
         for (String side : List.of("e", "t")) {
             List<Twin> twins = twins(transaction, side, rule, rowDigests);
             join(transaction, twins, now);

@@ -154,6 +154,44 @@ class SharedEventsContractTest extends WithTwoColumns {
         assertThat(people.events(EventState.values())).containsExactly("11 discarded Clerk>Oops");
     }
 
+    @OnEveryTarget
+    void anEventThatIsHeldLateTakesInNoChangeWhoseEventHasPassedToAnotherRule() throws Exception {
+        pauseWithMovesToLegalAndBlockARule();
+        job.move(11, "Oops").move(11, "Legal").cycle();
+        job.write("rules/own.kql", CHANGED.formatted("Department") + " and NewValue == 'Oops'")
+                .run();
+
+        assertThat(resume()).containsExactly("11 held Sales>Legal", "12 held Sales>Legal", "13 held Sales>Legal");
+    }
+
+    @OnEveryTarget
+    void norIsItUndoneByAChangeWhoseEventItsRuleHasLeft() throws Exception {
+        pauseWithMovesToLegalAndBlockARule();
+        job.move(11, "Sales");
+        people.move(11, 11, null).cycle();
+        job.write("rules/own.kql", CHANGED.formatted("Department") + " and NewValue == 'Sales'")
+                .run();
+        job.move(11, "Legal").run();
+
+        assertThat(resume()).containsExactly("11 held Sales>Legal", "12 held Sales>Legal", "13 held Sales>Legal");
+    }
+
+    private void pauseWithMovesToLegalAndBlockARule() throws Exception {
+        job.write("rules/own.kql", CHANGED.formatted("Department") + " and NewValue == 'Oops'");
+        rules("{'name': 'department-change'}, {'name': 'own'}").start();
+        job.wiring().installation().setPaused(true, new Decision("tester", "a test", job.clock.now()));
+        people.move(11, 13, "Legal").run();
+        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'own', 'settle': '1h'}")
+                .write("rules/own.kql", CHANGED.formatted("Departmnet"));
+    }
+
+    /** Returns the events that are not set aside. */
+    private List<String> resume() throws Exception {
+        job.wiring().installation().setPaused(false, new Decision("tester", "a test", job.clock.now()));
+        job.run().run();
+        return people.events(HELD, SCHEDULED, PENDING, RAISED);
+    }
+
     private void moveAfterADiscardWhileARuleIsBlocked() throws Exception {
         job.write("rules/own.kql", CHANGED.formatted("Department"));
         rules("{'name': 'own', 'settle': '1h'}, {'name': 'department-change', 'settle': '1h'}")

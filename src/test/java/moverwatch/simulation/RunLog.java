@@ -58,12 +58,11 @@ final class RunLog extends UnsynchronizedAppenderBase<ILoggingEvent> implements 
                 dice.met(Mishap.LOOKBACK_SEEN_IN_PART);
             }
             boolean ofBadRow = dice.struck().contains(Mishap.BAD_ROW) && !line.contains("inbox rejected");
-            boolean blamesEvent =
-                    (line.contains(Code.INBOX_REJECTED.name())
-                                    || line.contains(Code.LOOKUP_FAILED.name())
-                                    || line.contains(Code.EVENT_UNUSABLE.name()))
-                            && Collections.disjoint(dice.struck(), REJECTIONS)
-                            && !ofBadRow;
+            boolean blamesEvent = (line.contains(Code.INBOX_REJECTED.name())
+                            || line.contains(Code.LOOKUP_FAILED.name())
+                            || line.contains(Code.EVENT_UNUSABLE.name()))
+                    && Collections.disjoint(dice.struck(), REJECTIONS)
+                    && !ofBadRow;
             // Every gap of a run can be bridged, and every table can be read.
             boolean givesUp = line.contains("accept-gap") || line.contains(Code.COMPARISON_FAILED.name());
             if (blamesEvent || givesUp || line.contains(Code.INTERNAL_ERROR.name()) || line.contains(Workload.MARK)) {
