@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import moverwatch.base.Padding;
 import moverwatch.change.Change;
@@ -21,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One event and the later changes of its row: what their net changes make of it, and of their own events. */
 record Chain(
-        Following.RowEvent head, Origin origin, List<LaterChange> later, Map<String, Following.RowEvent> ownEvents) {
+        Following.RowEvent head,
+        Origin origin,
+        List<LaterChange> later,
+        Map<String, Following.RowEvent> ownEvents,
+        Set<String> changesWithEvents) {
     /** After that, a value that nobody has corrected is taken to have been meant. */
     private static final Duration DISCARD_COVERS = Duration.ofDays(14);
 
@@ -31,7 +37,7 @@ record Chain(
     /** The first event of a row and subject that follows and has a change to take in, if there is one. */
     static Optional<Chain> of(List<Following.RowEvent> events, List<LaterChange> changes) {
         Map<String, Following.RowEvent> own = new HashMap<>();
-        events.forEach(event -> own.putIfAbsent(event.changeId(), event));
+        events.stream().filter(Following.RowEvent::ours).forEach(event -> own.putIfAbsent(event.changeId(), event));
         return events.stream()
                 .filter(Following.RowEvent::follows)
                 .min(comparing(Following.RowEvent::seenLsn).thenComparingLong(Following.RowEvent::seenOrdinal))
@@ -42,7 +48,10 @@ record Chain(
                                 changes.stream()
                                         .filter(change -> change.isAfter(head))
                                         .toList(),
-                                own)))
+                                own,
+                                events.stream()
+                                        .map(Following.RowEvent::changeId)
+                                        .collect(Collectors.toSet()))))
                 .filter(chain -> !chain.later.isEmpty());
     }
 
@@ -67,6 +76,9 @@ record Chain(
                     .map(each -> as(change.changeId(), each, net))
                     .orElse(null);
             Following.RowEvent own = ownEvents.get(change.changeId());
+            if (own == null && wasPassedOn(change)) {
+                return outcome(edits, become, stays, Optional.empty());
+            }
             boolean isNews = match != null && (head.state() == EventState.UNDONE || !hasValuesOf(become, match));
             if (!net.isComparable() || !canTakeIn(change, own) || (match == null && !found.isEmpty())) {
                 return outcome(
@@ -150,7 +162,7 @@ record Chain(
             return false;
         }
         if (own == null) {
-            return !mayHaveHadAnEvent(change);
+            return true;
         }
         boolean undecided = own.state() == EventState.PENDING
                 || (own.follows() && (own.state() != EventState.DISCARDED || head.state() == EventState.DISCARDED));
@@ -163,13 +175,14 @@ record Chain(
                 && (!isSetAside() || isCovered(change));
     }
 
-    /** Where the rule's next event is merged, the one that took it in has left no trace. This change may have been that one's. */
-    private boolean mayHaveHadAnEvent(LaterChange change) {
-        return ownEvents.values().stream()
-                .filter(event -> event.changeId().compareTo(change.changeId()) > 0 && !change.isAfter(event))
-                .min(comparing(Following.RowEvent::changeId))
-                .filter(next -> next.state() == EventState.MERGED)
-                .isPresent();
+    /** Whether the rule has left this change's event to another rule, after that event had taken in the next one. */
+    private boolean wasPassedOn(LaterChange change) {
+        return changesWithEvents.contains(change.changeId())
+                && ownEvents.values().stream()
+                        .filter(event -> event.changeId().compareTo(change.changeId()) > 0 && !change.isAfter(event))
+                        .min(comparing(Following.RowEvent::changeId))
+                        .filter(next -> next.state() == EventState.MERGED)
+                        .isPresent();
     }
 
     private boolean isCovered(LaterChange change) {

@@ -41,6 +41,7 @@ public record Following(Database database) {
     /**
      * An event of a row that has changed, as one rule has it. Unless {@code follows}, it matters only as its own change's event.
      *
+     * @param ours whether this rule has a match for it. If not, it shows only that its change has an event
      * @param owned whether it shows this rule's match
      * @param shared whether another rule has matched its change too
      */
@@ -53,6 +54,7 @@ public record Following(Database database) {
             Instant stateSince,
             String oldValue,
             String newValue,
+            boolean ours,
             boolean follows,
             boolean owned,
             boolean shared,
@@ -115,7 +117,7 @@ public record Following(Database database) {
                         .orElse(Lsn.ZERO));
     }
 
-    /** The events of the rule for these rows that follow or may yet, or whose change comes after the cursor. */
+    /** The events of these rows that follow or may yet, or whose change comes after the cursor. */
     public List<RowEvent> of(Cursor cursor, List<String> rowDigests) {
         return rowDigests.stream()
                 .gather(Gatherers.windowFixed(NAMED_AT_ONCE))
@@ -123,6 +125,7 @@ public record Following(Database database) {
                         .with(handle -> handle.createQuery("""
                                 SELECT e.EventId, e.RowDigest, e.Subject, e.ChangeId, COALESCE(s.SetAside, e.State) AS State, e.StateSince,
                                     COALESCE(s.OldValue, e.OldValue) AS OldValue, COALESCE(s.NewValue, e.NewValue) AS NewValue,
+                                    CASE WHEN e.RuleName = :ruleName OR s.EventId IS NOT NULL THEN 1 ELSE 0 END AS Ours,
                                     CASE WHEN %s THEN 1 ELSE 0 END AS Follows,
                                     CASE WHEN s.EventId IS NULL THEN 1 ELSE 0 END AS Owned,
                                     CASE WHEN e.EventId IN (SELECT EventId FROM dbo.ChangeStreaming_SharedMatches) THEN 1 ELSE 0 END AS Shared,
@@ -130,7 +133,7 @@ public record Following(Database database) {
                                     COALESCE(s.Origin, e.Origin) AS OriginJson,
                                     COALESCE(s.SeenLsn, e.SeenLsn) AS SeenLsn, COALESCE(s.SeenOrdinal, e.SeenOrdinal) AS SeenOrdinal
                                 FROM %s
-                                WHERE e.RowDigest IN (<rows>) AND (e.RuleName = :ruleName OR s.EventId IS NOT NULL) AND e.ShadowRule = ''
+                                WHERE e.RowDigest IN (<rows>) AND e.ShadowRule = ''
                                     AND (e.Follows = 1 OR e.State = 'pending' OR e.CommitLsn > :followedLsn)
                                 ORDER BY e.EventId""".formatted(FOLLOWS, EVENTS))
                                 .bindList("rows", some)
