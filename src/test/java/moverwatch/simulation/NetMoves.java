@@ -232,7 +232,7 @@ final class NetMoves {
                 .map(writes::get)
                 .filter(write -> waits.wasHeldAfterJudging(mover, write)
                         || (duties.isAlwaysRead(rule, write.table())
-                                && !waits.wasReleased(mover)
+                                && !waits.wasReleasedSince(writes.get(first).committed(), mover)
                                 && waits.wasCapturedBefore(
                                         write, writes.get(first).committed().plus(duties.settle(rule)))))
                 .isPresent();

@@ -94,6 +94,17 @@ final class Waits {
         return released.contains(mover);
     }
 
+    /** An event that is released at a pace goes on following until its turn, so it may have shown an earlier net move. */
+    boolean wasReleasedSince(Instant began, Mover mover) {
+        return wasReleased(mover)
+                || released.stream()
+                        .anyMatch(shown -> shown.outlet().equals(mover.outlet())
+                                && shown.subject().equals(mover.subject())
+                                && shown.from().equals(mover.from())
+                                && !shown.committed().isBefore(began)
+                                && shown.committed().isBefore(mover.committed()));
+    }
+
     void noteRaised(Outlets outlets) {
         outlets.shared("'raised'").values().forEach(raisedWithIt::addAll);
     }
