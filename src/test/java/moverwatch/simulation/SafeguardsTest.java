@@ -74,10 +74,6 @@ class SafeguardsTest {
                 arguments(Sabotage.NO_SETTING_ASIDE, Breach.LOST, List.of(Mishap.BAD_ROW, Mishap.DISCARD)),
                 arguments(Sabotage.NO_LINT, Breach.LOST, List.of(Mishap.RULE_NEVER_TRUE)),
                 arguments(Sabotage.NO_FOLLOWING, Breach.DOUBLED, List.of(Mishap.BAD_FEED, Mishap.NET_MOVE_RAISED)),
-                arguments(
-                        Sabotage.NO_MEMORY_OF_DISCARDS,
-                        Breach.LOST,
-                        List.of(Mishap.DISCARD_BEFORE_REFILL, Mishap.NET_MOVE_RAISED)),
                 arguments(Sabotage.NO_JOURNAL, Breach.DOUBLED, List.of(Mishap.MOVE_IN_GAP)),
                 arguments(Sabotage.NO_GLANCE_AT_CHANGES, Breach.LOST, List.of(Mishap.IDLE_CYCLE_MOVED_ON)),
                 arguments(Sabotage.LEASE_BY_OWN_CLOCK, Breach.LOCKED_OUT, List.of(Mishap.CLOCK_SET_FORWARD)),
@@ -108,6 +104,7 @@ class SafeguardsTest {
             NO_HAND_OVER,       NOT_HANDED_OVER, 14
             NO_HEARTBEAT_WAIT,  FALSE_DIFFERENCE, 72
             NO_COMPARE_AND_SET, DOUBLED,         45
+            NO_MEMORY_OF_DISCARDS, LOST,        294
             NO_WAIT_FOR_THE_WHOLE, RAISED_IN_PART, 711
             """)
     void withoutASafeguardTheRunOfItsPlotTurnsRed(Sabotage sabotage, Breach breach, long firstSeed) {
