@@ -45,11 +45,11 @@ public record WaitingEvents(EventReports reports, Installation installation) {
     }
 
     private Code codeOfFailed(String eventType) {
-        long refused = reports.refused(eventType, "");
-        if (refused == 0) {
+        EventReports.Refusals refused = reports.refused(eventType, Refused.OF_LOOKUP);
+        if (refused.events() == 0) {
             return Code.EVENT_UNUSABLE;
         }
-        return refused > reports.refused(eventType, Refused.OF_LOOKUP) ? Code.INBOX_REJECTED : Code.LOOKUP_FAILED;
+        return refused.events() > refused.withThatReason() ? Code.INBOX_REJECTED : Code.LOOKUP_FAILED;
     }
 
     private StageResult result(String eventType, Map<EventState, Long> counts, Status.Reason pendingOn) {

@@ -51,6 +51,9 @@ public final class EventReports {
     /** Likewise, of all types. */
     public record Total(EventState state, long events) {}
 
+    /** How many events the database refused, and how many of them with a reason that begins as was asked. */
+    public record Refusals(long events, long withThatReason) {}
+
     private final Database database;
 
     public EventReports(Database database) {
@@ -81,16 +84,12 @@ public final class EventReports {
                 WHERE State IN ('pending', 'held', 'failed', 'scheduled') GROUP BY EventType, State ORDER BY EventType""");
     }
 
-    /** How many of a type's failed events the database refused, with a reason that begins so. The others have a flaw, and are never tried. */
-    public long refused(String eventType, String reasonBegins) {
-        return database.read(handle -> handle.select(
-                        "SELECT COUNT(*) FROM dbo.ChangeStreaming_Events"
-                                + " WHERE State = 'failed' AND RetryAt IS NOT NULL AND EventType = ?"
-                                + " AND COALESCE(Failure, '') LIKE ?",
-                        eventType,
-                        reasonBegins + "%")
-                .mapTo(Long.class)
-                .one());
+    /** Of a type's failed events. Those that the database did not refuse have a flaw, and are never tried. */
+    public Refusals refused(String eventType, String reasonBegins) {
+        return database.select(Refusals.class, """
+                SELECT COUNT(*) AS Events, COALESCE(SUM(CASE WHEN Failure LIKE ? THEN 1 ELSE 0 END), 0) AS WithThatReason
+                FROM dbo.ChangeStreaming_Events WHERE State = 'failed' AND RetryAt IS NOT NULL AND EventType = ?""", reasonBegins + "%", eventType)
+                .getFirst();
     }
 
     /** The largest first. */

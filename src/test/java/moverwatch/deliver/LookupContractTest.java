@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.contract.OnEveryTarget;
 import moverwatch.contract.Target;
+import moverwatch.state.Status;
 import moverwatch.testing.Job;
 import moverwatch.testing.People;
 import org.junit.jupiter.api.BeforeEach;
@@ -66,6 +68,26 @@ class LookupContractTest {
                 .clock
                 .advance(Duration.ofHours(2));
         assertThat(job.run().inbox()).containsExactly(2, 4, 1, 3);
+    }
+
+    @OnEveryTarget
+    void anEventThatTheInboxRefusedComesBeforeThoseWhoseLookupFailed() throws Exception {
+        job.write("who.sql", "SELECT 1 / (PersonID - PersonID) AS Odd FROM dbo.Person WHERE PersonID = :subject");
+        people.move(2, 3, "HR").cycle();
+        assertThat(codesOfWaitingEvents()).containsExactly(Code.LOOKUP_FAILED);
+
+        job.sql("UPDATE dbo.ChangeStreaming_Events SET Failure = N'A trigger refused it.' WHERE Subject = N'2'");
+        assertThat(codesOfWaitingEvents()).containsExactly(Code.INBOX_REJECTED);
+
+        job.sql("UPDATE dbo.ChangeStreaming_Events SET RetryAt = NULL");
+        assertThat(codesOfWaitingEvents()).as("never tried").containsExactly(Code.EVENT_UNUSABLE);
+    }
+
+    private List<Code> codesOfWaitingEvents() {
+        return new WaitingEvents(job.wiring().reports(), job.wiring().installation())
+                .results(List.of(), Status.Reason.RULE).stream()
+                        .flatMap(result -> result.status().blockedBy().map(Problem::code).stream())
+                        .toList();
     }
 
     @OnEveryTarget
