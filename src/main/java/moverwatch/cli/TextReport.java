@@ -10,7 +10,6 @@ import moverwatch.operate.Remark;
 import moverwatch.operate.Report;
 import moverwatch.operate.Ruling;
 import moverwatch.operate.ShippedChange;
-import org.apache.commons.lang3.StringUtils;
 
 /** A line for each row, so that grep finds all of it. No width can be known beforehand, and nothing is cut. */
 record TextReport(Shell shell) implements ReportFormat {
@@ -40,19 +39,13 @@ record TextReport(Shell shell) implements ReportFormat {
     /** Rules with different reasons are each named before their own, and so are not listed first. */
     private static String rulesAndDetail(Report.Line line) {
         List<Ruling> rulings = line.rulings();
-        if (rulings.stream().map(Ruling::why).distinct().count() == 1) {
+        if (line.hasOneReason()) {
             return named(
                     rulings.stream().map(Rulings::rule).collect(joining(", ")),
                     (Rulings.event(line.ruling()) + " " + line.detail()).strip());
         }
         Stream<String> each = rulings.stream().map(ruling -> Text.sentence(named(Rulings.rule(ruling), ruling.why())));
-        // What follows the last reason is about the change itself.
-        String last = rulings.stream()
-                .filter(ruling -> !ruling.why().isEmpty())
-                .map(ruling -> ruling.rule() + ": " + ruling.why())
-                .toList()
-                .getLast();
-        return each.collect(joining(" ")) + StringUtils.substringAfterLast(line.detail(), last);
+        return Stream.concat(each, line.caveats().stream()).collect(joining(" "));
     }
 
     private static String named(String rules, String detail) {

@@ -1,6 +1,7 @@
 package moverwatch.operate;
 
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import moverwatch.state.Chronicle;
 import org.jspecify.annotations.Nullable;
@@ -51,5 +52,9 @@ public record Remark(
 
     Remark(Kind kind, @Nullable Instant from, @Nullable Instant until, @Nullable String table, String text) {
         this(kind, from, until, table, text, null, null);
+    }
+
+    static String time(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

@@ -35,6 +35,7 @@ public final class Report {
      *
      * @param change null for such an event
      * @param rulings one that has an event, or else all that have the same fate
+     * @param caveats sentences on the change itself, or on why there is none
      */
     public record Line(
             Instant time,
@@ -44,9 +45,23 @@ public final class Report {
             JsonNode oldValue,
             JsonNode newValue,
             List<Ruling> rulings,
-            String detail) {
+            List<String> caveats) {
         public Ruling ruling() {
             return rulings.getFirst();
+        }
+
+        public boolean hasOneReason() {
+            return rulings.stream().map(Ruling::why).distinct().count() == 1;
+        }
+
+        /** The reasons, each with its rule where they differ, and then the caveats. */
+        public String detail() {
+            boolean alike = hasOneReason();
+            Stream<String> reasons = rulings.stream()
+                    .filter(ruling -> !ruling.why().isEmpty())
+                    .map(ruling -> alike ? ruling.why() : ruling.rule() + ": " + ruling.why())
+                    .distinct();
+            return Stream.concat(reasons, caveats.stream()).collect(joining(" "));
         }
     }
 
@@ -137,7 +152,7 @@ public final class Report {
                         value(change.before(), column),
                         value(change.after(), column),
                         rulings,
-                        detail(rulings, caveats(change, column))));
+                        caveats(change, column)));
             }
         }
     }
@@ -156,19 +171,12 @@ public final class Report {
         return image.has(column) ? image.get(column) : NullNode.instance;
     }
 
-    private static Stream<String> caveats(ShippedChange change, String column) {
+    private static List<String> caveats(ShippedChange change, String column) {
         return Stream.of(
-                change.isNet() ? "A comparison found this net change, which was committed by this time." : "",
-                change.incomplete().contains(column) ? "A value is shortened, unknown or from later." : "");
-    }
-
-    private static String detail(List<Ruling> rulings, Stream<String> more) {
-        boolean alike = rulings.stream().map(Ruling::why).distinct().count() == 1;
-        Stream<String> reasons = rulings.stream()
-                .filter(ruling -> !ruling.why().isEmpty())
-                .map(ruling -> alike ? ruling.why() : ruling.rule() + ": " + ruling.why())
-                .distinct();
-        return Stream.concat(reasons, more).filter(text -> !text.isEmpty()).collect(joining(" "));
+                        change.isNet() ? "A comparison found this net change, which was committed by this time." : "",
+                        change.incomplete().contains(column) ? "A value is shortened, unknown or from later." : "")
+                .filter(text -> !text.isEmpty())
+                .toList();
     }
 
     private Instant since() {
@@ -224,7 +232,7 @@ public final class Report {
                 TextNode.valueOf(event.oldValue()),
                 TextNode.valueOf(event.newValue()),
                 List.of(ruling),
-                detail(List.of(ruling), Stream.of(origin)));
+                List.of(origin));
     }
 
     private boolean wasShown(Trail event) {

@@ -121,7 +121,7 @@ final class Verdicts {
                             general(
                                     Fate.UNKNOWN,
                                     "The restore that was found at "
-                                            + Remarks.time(source.get().endedAt())
+                                            + Remark.time(source.get().endedAt())
                                             + " went back to before this was shipped, so the record of any review went with it.")),
                     List.of());
         }
@@ -243,7 +243,7 @@ final class Verdicts {
                 .purgedBefore()
                 .filter(time -> change.committed().minus(Chronicle.CLOCK_MARGIN).isBefore(time))
                 .map(time ->
-                        "Events from before " + Remarks.time(time) + " may have been purged, so it may have had one.");
+                        "Events from before " + Remark.time(time) + " may have been purged, so it may have had one.");
     }
 
     /** Why a rule has no event for a change. */
@@ -338,7 +338,7 @@ final class Verdicts {
                             && loss.gaveUp(change.tableId(), change.lsn(), change.committed()))
                     .map(loss -> "The rule may never have seen it: "
                             + loss.decision().by() + " gave its shipment up at "
-                            + Remarks.time(loss.decision().at()) + ". `rules backfill` can judge it now.")
+                            + Remark.time(loss.decision().at()) + ". `rules backfill` can judge it now.")
                     .findFirst();
         }
 

@@ -114,6 +114,15 @@ public record TrackedTable(
         return of(rule, tables).stream().map(TrackedTable::name).toList();
     }
 
+    /** A name is made up for an id that none of them has. */
+    public static TableName nameOf(int tableId, List<TrackedTable> tables) {
+        return tables.stream()
+                .filter(table -> table.id() == tableId)
+                .map(TrackedTable::name)
+                .findFirst()
+                .orElseGet(() -> new TableName("unknown", "table" + tableId));
+    }
+
     public static Optional<TrackedTable> named(TableName name, List<TrackedTable> tables) {
         return tables.stream()
                 .filter(table -> table.name().matches(name))
