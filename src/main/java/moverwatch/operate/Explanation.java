@@ -78,11 +78,22 @@ public record Explanation(
         } catch (Problem e) {
             problem = Optional.of(e);
         }
+        // A list that was cut short does not show how the person began.
+        List<Beginning> beginnings = changes.size() == MOST_ROWS
+                ? List.of()
+                : Beginning.of(
+                        subject,
+                        changes.stream().map(JudgedChange::change).toList(),
+                        events,
+                        subjects,
+                        tracked,
+                        verdicts.chronicle());
         // A gap may hide the very change that would have shown a row to be this person's.
         remarks.addAll(
                 0,
                 Stream.concat(onWorkspace, source.fromDatabase().stream())
                         .filter(remark -> DOUBTS.contains(remark.kind()))
+                        .filter(remark -> beginnings.stream().noneMatch(beginning -> beginning.rulesOut(remark)))
                         .toList());
         return new Explanation(changes, events, remarks, shippedUntil, waitsOn, problem);
     }

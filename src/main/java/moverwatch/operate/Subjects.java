@@ -67,6 +67,10 @@ record Subjects(Map<Integer, String> columns) {
         return columns.containsKey(table.id());
     }
 
+    boolean isKeyOf(TrackedTable table) {
+        return KEY.equals(columns.get(table.id()));
+    }
+
     Optional<String> of(ShippedChange change) {
         return Optional.ofNullable(columns.get(change.tableId()))
                 .map(column -> column.equals(KEY)

@@ -3,6 +3,7 @@ package moverwatch.operate;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -457,6 +458,38 @@ class ReportContractTest extends OnSite {
                 .singleElement()
                 .asString()
                 .contains("an upgrade", "has not ended");
+    }
+
+    @OnEveryTarget
+    void explainLeavesOutTheGapsFromBeforeAPersonWasInserted() throws Exception {
+        target.sandbox();
+        job.start();
+        bridgeGapWith("UPDATE dbo.Person SET Department = 'Audit' WHERE PersonID = 3");
+        bridgeGapWith("INSERT INTO dbo.Person (PersonID, Department) VALUES (20, N'Sales')");
+        pass(Duration.ofMinutes(1));
+        job.sql("INSERT INTO dbo.Person (PersonID, Department) VALUES (21, N'Sales')")
+                .run();
+        assertThat(explain(21).remarks()).isEmpty();
+        bridgeGapWith("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 3");
+
+        List<String> gaps = remarks(Remark.Kind.GAP, EVER);
+        assertThat(gaps).hasSize(3);
+        assertThat(explain(2).remarks()).as("there all along").map(Remark::text).isEqualTo(gaps);
+        assertThat(explain(20).remarks())
+                .as("inserted in a gap")
+                .map(Remark::text)
+                .isEqualTo(gaps.subList(1, 3));
+        assertThat(explain(21).remarks()).map(Remark::text).isEqualTo(gaps.subList(2, 3));
+        assertThat(explain(99).remarks()).as("never seen").map(Remark::text).isEqualTo(gaps);
+    }
+
+    private void bridgeGapWith(String statement) throws SQLException {
+        pass(Duration.ofMinutes(1));
+        job.sql(statement);
+        pass(Duration.ofMinutes(1));
+        cleanUp(commit(4, "D" + job.clock.now().getEpochSecond()));
+        job.cycle();
+        job.run();
     }
 
     @OnEveryTarget
