@@ -6,20 +6,20 @@ import moverwatch.config.TableConfig;
 import moverwatch.operate.Overruling;
 import moverwatch.run.Services;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Mixin;
 
 @Command(
         name = "accept-gap",
         description = "Lets a table go on after a gap or a restore, and records what was skipped.")
 final class AcceptGapCommand extends Deciding {
-    @Parameters(paramLabel = "TABLE")
-    String table = "";
+    @Mixin
+    TableParameter table = new TableParameter();
 
     @Override
     public Integer call() {
         requireReason();
         Config config = configWithoutInbox();
-        TableConfig tableConfig = table(config, table);
+        TableConfig tableConfig = table.in(config);
         try (Services services = connectToInstalled()) {
             List<String> accepted =
                     new Overruling(services.wiring()).acceptGap(config, tableConfig, decision(services));

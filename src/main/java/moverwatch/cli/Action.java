@@ -1,19 +1,12 @@
 package moverwatch.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import moverwatch.base.Clock;
-import moverwatch.base.Code;
-import moverwatch.base.Problem;
 import moverwatch.config.Config;
 import moverwatch.config.ConfigFile;
 import moverwatch.config.Environment;
-import moverwatch.config.TableConfig;
-import moverwatch.config.TableName;
 import moverwatch.run.Services;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -58,18 +51,5 @@ public abstract class Action implements Callable<Integer> {
             services.close();
             throw e;
         }
-    }
-
-    static TableConfig table(Config config, String name) {
-        Optional<TableName> wanted = TableName.parse(name);
-        return config.tables().stream()
-                .filter(table -> wanted.filter(table.name()::matches).isPresent())
-                .findFirst()
-                .orElseThrow(() -> new Problem(
-                        Code.USAGE,
-                        "The table " + name + " is not in the config. Add it under \"tables\", or name one of: "
-                                + config.tables().stream()
-                                        .map(table -> table.name().toString())
-                                        .collect(joining(", "))));
     }
 }

@@ -9,15 +9,14 @@ import moverwatch.operate.ChangeViewer;
 import moverwatch.run.Services;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Parameters;
 
 @Command(
         name = "changes",
         description =
                 "Prints a table's records as JSON Lines: those not yet confirmed, or a range. Sends and stores nothing.")
 final class ChangesCommand extends Action {
-    @Parameters(paramLabel = "TABLE")
-    String table = "";
+    @Mixin
+    TableParameter table = new TableParameter();
 
     @Mixin
     RangeOptions range = new RangeOptions();
@@ -25,7 +24,7 @@ final class ChangesCommand extends Action {
     @Override
     public Integer call() {
         Config config = configWithoutInbox();
-        TableConfig tableConfig = table(config, table);
+        TableConfig tableConfig = table.in(config);
         Bounds bounds = range.isGiven() ? range.bounds() : null;
         try (Services services = connectToInstalled()) {
             // An error, as when the reader of a pipe has had enough, ends it.

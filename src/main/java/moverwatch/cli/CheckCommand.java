@@ -9,6 +9,7 @@ import moverwatch.config.Times;
 import moverwatch.operate.Checklist;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -29,8 +30,8 @@ final class CheckCommand extends Action {
             description = "How long to wait for the probe record. Default: ${DEFAULT-VALUE}.")
     String wait = "5m";
 
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     @Override
     public Integer call() {
@@ -47,14 +48,14 @@ final class CheckCommand extends Action {
             };
             line.detail().lines().forEach(text -> listing.add(result, line.check(), line.code(), text));
         }
-        listing.print(shell, json);
+        listing.print(shell, json.isWanted());
         long failures = list.count(Checklist.Mark.FAIL);
         long blocked = list.count(Checklist.Mark.BLOCKED);
-        if (!json && failures > 0) {
+        if (!json.isWanted() && failures > 0) {
             shell.println(Text.count(failures, "check") + " failed.");
-        } else if (!json && list.lines().stream().anyMatch(line -> line.code() == Code.MAINTENANCE)) {
+        } else if (!json.isWanted() && list.lines().stream().anyMatch(line -> line.code() == Code.MAINTENANCE)) {
             shell.println("Every check passed, but no change is read during maintenance.");
-        } else if (!json) {
+        } else if (!json.isWanted()) {
             shell.println(
                     blocked == 0
                             ? "All is ready."

@@ -32,8 +32,8 @@ final class EventsListCommand extends Action {
     @Option(names = "--limit", paramLabel = "N", description = "At most this many rows. Default: ${DEFAULT-VALUE}.")
     int limit = EventsCommand.ROWS;
 
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     @Override
     public Integer call() {
@@ -48,13 +48,13 @@ final class EventsListCommand extends Action {
             Listing listing = single
                     ? EventsCommand.events(cut(reports.events(filter, limit + 1)))
                     : EventsCommand.groups(reports.groups(filter, limit));
-            if (listing.isEmpty() && !json) {
+            if (listing.isEmpty() && !json.isWanted()) {
                 shell.println(
                         selection.states.isEmpty() && !selection.namesEvents() && !selection.namesValues() && !anyState
                                 ? "No event is held, failed, pending or scheduled."
                                 : "No such event.");
             } else {
-                listing.print(shell, json);
+                listing.print(shell, json.isWanted());
             }
             return 0;
         }

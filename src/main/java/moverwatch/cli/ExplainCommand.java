@@ -28,6 +28,7 @@ import moverwatch.state.EventTrails;
 import moverwatch.workspace.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -48,8 +49,8 @@ public final class ExplainCommand extends Action {
     @Nullable
     String login;
 
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     @Override
     public Integer call() {
@@ -66,7 +67,7 @@ public final class ExplainCommand extends Action {
                 Log.info("Only the last " + Explanation.MOST_ROWS
                         + " changes and events are shown. `moverwatch report` has them all.");
             }
-            if (json) {
+            if (json.isWanted()) {
                 shell.println(json(person, explanation).toString());
             } else {
                 print(person, explanation);

@@ -15,13 +15,13 @@ import moverwatch.operate.Reconciling;
 import moverwatch.run.Services;
 import moverwatch.state.Reconciliation;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "reconcile", description = "Compares a table with its baseline now, to find what CDC has not seen.")
 final class ReconcileCommand extends Action {
-    @Parameters(paramLabel = "TABLE")
-    String table = "";
+    @Mixin
+    TableParameter table = new TableParameter();
 
     @Option(names = "--dry-run", description = "List the rows that differ, and ship nothing.")
     boolean dryRun;
@@ -29,7 +29,7 @@ final class ReconcileCommand extends Action {
     @Override
     public Integer call() {
         Config config = config();
-        TableConfig tableConfig = table(config, table);
+        TableConfig tableConfig = table.in(config);
         if (!tableConfig.baseline()) {
             throw new Problem(
                     Code.USAGE,

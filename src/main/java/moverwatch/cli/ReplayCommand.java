@@ -9,12 +9,11 @@ import moverwatch.run.Services;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "replay", description = "Sends a range of a table's changes again.")
 final class ReplayCommand extends Action {
-    @Parameters(paramLabel = "TABLE")
-    String table = "";
+    @Mixin
+    TableParameter table = new TableParameter();
 
     @Mixin
     RangeOptions range = new RangeOptions();
@@ -25,7 +24,7 @@ final class ReplayCommand extends Action {
     @Override
     public Integer call() {
         Config config = detect ? config() : configWithoutInbox();
-        TableConfig tableConfig = table(config, table);
+        TableConfig tableConfig = table.in(config);
         Bounds bounds = range.requireFrom().bounds();
         try (Services services = connectToInstalled()) {
             Replay.Result result = new Replay(services.wiring(), config).run(tableConfig, bounds, detect);

@@ -31,8 +31,8 @@ final class ReportCommand extends Action {
     @Nullable
     String separator;
 
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     private long lines;
 
@@ -56,7 +56,7 @@ final class ReportCommand extends Action {
     }
 
     private ReportFormat format() {
-        if (csv && json) {
+        if (csv && json.isWanted()) {
             throw new Problem(Code.USAGE, "Give --csv or --json, not both.");
         }
         if (separator != null && !(csv && (separator.equals(",") || separator.equals(";")))) {
@@ -64,7 +64,7 @@ final class ReportCommand extends Action {
         }
         return csv
                 ? new CsvReport(shell, Objects.requireNonNullElse(separator, ","))
-                : json ? new JsonReport(shell) : new TextReport(shell);
+                : json.isWanted() ? new JsonReport(shell) : new TextReport(shell);
     }
 
     /** A report that was cut short must not pass for a whole one. */

@@ -16,7 +16,6 @@ import moverwatch.operate.Preview;
 import moverwatch.run.Services;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -33,8 +32,8 @@ final class RulesPreviewCommand extends Action {
     @Mixin
     Findings findings = new Findings();
 
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     @Override
     public Integer call() {
@@ -66,9 +65,9 @@ final class RulesPreviewCommand extends Action {
                 progress.add(1, 1);
             }
         }
-        findings.print(shell, json);
-        summaries.forEach(json ? Log::info : shell::println);
-        if (!json) {
+        findings.print(shell, json.isWanted());
+        summaries.forEach(json.isWanted() ? Log::info : shell::println);
+        if (!json.isWanted()) {
             shell.println(Text.count(findings.count(), "event") + " in all"
                     + (findings.count() > findings.limit ? ", of which --limit shows " + findings.limit : "")
                     + ". A preview raises nothing.");

@@ -15,6 +15,7 @@ import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
 import moverwatch.cli.Action;
+import moverwatch.cli.JsonOption;
 import moverwatch.cli.Listing;
 import moverwatch.config.Environment;
 import moverwatch.db.SqlProblem;
@@ -25,6 +26,7 @@ import moverwatch.sandbox.workspace.Faults;
 import moverwatch.workspace.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -92,8 +94,8 @@ final class SandboxCommand extends Action {
         @Nullable
         Path dir;
 
-        @Option(names = "--json", description = "For scripts.")
-        boolean json;
+        @Mixin
+        JsonOption json = new JsonOption();
 
         Services connectToSandbox() throws IOException {
             Map<String, String> variables = new HashMap<>(dir == null ? shell.variables() : Map.of());
@@ -132,14 +134,14 @@ final class SandboxCommand extends Action {
         private void print(SandboxSql.Result result) {
             if (result.columns().isEmpty()) {
                 shell.println(
-                        json
+                        json.isWanted()
                                 ? "{\"affected\":" + result.updateCount() + "}"
                                 : Text.count(Math.max(0, result.updateCount()), "row") + " affected.");
                 return;
             }
             var listing = Listing.verbatim(result.columns());
             result.rows().forEach(row -> listing.add(row.toArray()));
-            listing.print(shell, json);
+            listing.print(shell, json.isWanted());
         }
     }
 
@@ -152,12 +154,12 @@ final class SandboxCommand extends Action {
                 var listing = Listing.verbatim(
                         rows.isEmpty() ? List.of() : rows.getFirst().columns());
                 rows.forEach(row -> listing.add(row.columns().stream()
-                        .map(column -> json ? row.json(column) : row.text(column))
+                        .map(column -> json.isWanted() ? row.json(column) : row.text(column))
                         .toArray()));
-                if (rows.isEmpty() && !json) {
+                if (rows.isEmpty() && !json.isWanted()) {
                     shell.println("No rows.");
                 } else {
-                    listing.print(shell, json);
+                    listing.print(shell, json.isWanted());
                 }
                 return 0;
             }
