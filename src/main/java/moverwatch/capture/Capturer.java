@@ -29,15 +29,27 @@ public record Capturer(
     /** A capture job that runs may write an idle marker every five minutes, but nobody promises that. */
     private static final Duration QUIET = Duration.ofMinutes(7);
 
-    private static final Duration HEARTBEAT_WITHIN = Duration.ofSeconds(12);
+    /**
+     * The tables, and the survey by which they were captured.
+     *
+     * @param unanswered why the capture job is taken to have stopped, if it missed a heartbeat
+     */
+    public record Pass(Survey survey, Map<TableConfig, Captured> tables, Optional<Problem> unanswered) {}
 
-    /** The tables, and the survey by which they were captured. */
-    public record Pass(Survey survey, Map<TableConfig, Captured> tables) {}
+    /** What became of a heartbeat. */
+    private enum Beat {
+        CAPTURED,
+        MISSED,
+        NOT_SENT
+    }
 
     /** {@code fence} fails if another replica, perhaps with a newer config, has taken over. */
     public Pass captureAll(List<TableConfig> wanted, Runnable fence) {
         Survey survey = surveys.get();
-        if (isQuiet(survey.server()) && survey.catalog().firstEnabled() != null && beats()) {
+        Beat beat = beat(survey);
+        Optional<Problem> unanswered =
+                beat == Beat.MISSED ? Optional.of(survey.server().missedHeartbeat()) : Optional.empty();
+        if (beat == Beat.CAPTURED) {
             survey = surveys.get();
         }
         Map<TableConfig, Captured> captured = new LinkedHashMap<>();
@@ -74,7 +86,7 @@ public record Capturer(
             }
             // Until a new instance has its first low-water mark, there is no checkpoint by which to notice a gap.
             if (!outdated && (unmarked.isEmpty() || waits == WAITS_FOR_FIRST_MARK)) {
-                return new Pass(survey, captured);
+                return new Pass(survey, captured, unanswered);
             }
             left = outdated ? wanted : unmarked;
             if (!outdated) {
@@ -90,14 +102,21 @@ public record Capturer(
     }
 
     /** Tells an idle database from a stopped capture job. Without a heartbeat the silence speaks for itself. */
-    private boolean beats() {
+    private Beat beat(Survey survey) {
+        if (!isQuiet(survey.server()) || survey.catalog().firstEnabled() == null) {
+            return Beat.NOT_SENT;
+        }
         try {
-            return heartbeat.tryAwait(HEARTBEAT_WITHIN).isPresent();
+            return heartbeat
+                            .tryAwait(survey.server().platform().capturesWithin())
+                            .isPresent()
+                    ? Beat.CAPTURED
+                    : Beat.MISSED;
         } catch (Problem e) {
             if (e.isPassing()) {
                 throw e;
             }
-            return false;
+            return Beat.NOT_SENT;
         }
     }
 

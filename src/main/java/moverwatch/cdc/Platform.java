@@ -1,5 +1,7 @@
 package moverwatch.cdc;
 
+import java.time.Duration;
+
 /** Where the database runs, which decides what runs its capture job. */
 public enum Platform {
     SQL_SERVER("Have a DBA start SQL Server Agent, run EXEC sys.sp_cdc_start_job N'capture'; and look at"
@@ -24,6 +26,11 @@ public enum Platform {
             case 8 -> MANAGED_INSTANCE;
             default -> SQL_SERVER;
         };
+    }
+
+    /** How long a capture job that runs may take to get to a commit. It scans every 5 seconds, or every 20 in Azure SQL Database. */
+    public Duration capturesWithin() {
+        return Duration.ofSeconds(this == AZURE_SQL_DATABASE ? 28 : 12);
     }
 
     public String howToStartCapture() {

@@ -2,6 +2,7 @@ package moverwatch.cdc;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
@@ -44,12 +45,23 @@ public record ServerFacts(
         if (silence.compareTo(SILENCE) <= 0) {
             return Optional.empty();
         }
-        return Optional.of(new Problem(
+        return Optional.of(captureStopped(silence, "an idle marker"));
+    }
+
+    /** An earlier sign than {@link #captureProblem}, which a capture job that is only slow gives too. */
+    public Problem missedHeartbeat() {
+        return captureStopped(
+                Objects.requireNonNull(captureAge),
+                "the heartbeat that each cycle now waits "
+                        + Text.count(platform.capturesWithin().toSeconds(), "second") + " for");
+    }
+
+    private Problem captureStopped(Duration silence, String missed) {
+        return new Problem(
                 Code.CAPTURE_STOPPED,
-                "CDC has captured nothing for " + Text.duration(silence)
-                        + ", not even an idle marker, so its capture job is"
-                        + " stopped or far behind. Changes wait in the transaction log, which grows. "
-                        + platform.howToStartCapture()));
+                "CDC has captured nothing for " + Text.duration(silence) + ", not even " + missed
+                        + ", so its capture job is stopped or far behind. Changes wait in the transaction log, which grows. "
+                        + platform.howToStartCapture());
     }
 
     public Optional<Problem> zoneProblem() {

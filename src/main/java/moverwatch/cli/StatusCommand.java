@@ -30,12 +30,13 @@ import moverwatch.state.Status;
 import moverwatch.state.Task;
 import moverwatch.state.TrackedTable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(name = "status", description = "Shows where every table, rule and event stands, and who holds the lease.")
 final class StatusCommand extends Action {
-    @Option(names = "--json", description = "For scripts.")
-    boolean json;
+    @Mixin
+    JsonOption json = new JsonOption();
 
     @Option(
             names = "--strict",
@@ -82,13 +83,13 @@ final class StatusCommand extends Action {
             List<Concern> concerns = Concern.all(overview, config, unusable);
             sections.put("attention", attention(concerns));
             sections.put("decisions", decisions(overview));
-            if (!json) {
+            if (!json.isWanted()) {
                 // The text has each problem once, under attention.
                 Map.of("capture", "problem", "tables", "problem", "rules", "progress", "parkedRules", "progress")
                         .forEach((name, column) ->
                                 Optional.ofNullable(sections.get(name)).ifPresent(listing -> listing.hide(column)));
             }
-            if (json) {
+            if (json.isWanted()) {
                 ObjectNode status = JsonNodeFactory.instance.objectNode();
                 sections.forEach((name, listing) -> status.set(
                         name,
@@ -147,10 +148,7 @@ final class StatusCommand extends Action {
                 new Listing("table", "state", "checkpoint", "checkpointTime", "lagSeconds", "unconfirmed", "problem");
         for (Overview.TableFigures row : figures.tables()) {
             TrackedTable table = row.tracked();
-            Optional<Problem> problem = overview.blocking(
-                    Task.of(Stage.CAPTURE, row.name()),
-                    Task.of(Stage.SHIP, row.name()),
-                    Task.of(Stage.CONFIRM, row.name()));
+            Optional<Problem> problem = overview.holdingUp(row.name());
             listing.add(
                     table == null ? row.name() : table.name(),
                     problem.map(found -> found.code().name())

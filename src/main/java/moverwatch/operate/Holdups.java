@@ -51,7 +51,8 @@ record Holdups(Map<Task, StageResults.Entry> results, Optional<Problem> cdcOff) 
 
     /** Of the tasks that every table needs. */
     Stream<Block> ofAllTables() {
-        List<Block> stored = blocks(OF_ALL.stream()).toList();
+        List<Block> stored =
+                Stream.concat(blocks(OF_ALL.stream()), missedHeartbeat()).toList();
         boolean known = stored.stream().anyMatch(block -> block.problem().code() == Code.CDC_OFF);
         return Stream.concat(
                 cdcOff.filter(_ -> !known).map(problem -> new Block(Task.CYCLE, problem, null)).stream(),
@@ -72,6 +73,15 @@ record Holdups(Map<Task, StageResults.Entry> results, Optional<Problem> cdcOff) 
                                 .flatMap(entry ->
                                         Stream.ofNullable(entry.status().cause())))
                 .findFirst();
+    }
+
+    /** It is only a warning at first, but no change gets through meanwhile. */
+    private Stream<Block> missedHeartbeat() {
+        Task capture = Task.of(Stage.CAPTURE);
+        return entries(Stream.of(capture))
+                .flatMap(entry -> entry.result().warnings().stream())
+                .filter(warning -> warning.code() == Code.CAPTURE_STOPPED)
+                .map(warning -> new Block(capture, new Problem(warning.code(), warning.message()), null));
     }
 
     private Stream<Block> blocks(Stream<Task> tasks) {

@@ -109,7 +109,8 @@ public record Maintenance(Wiring wiring, Config config) {
         } catch (Problem e) {
             throw new Problem(e.code(), "Maintenance has not begun. " + e.getMessage(), e.getCause());
         }
-        CycleReport report = new TableRounds(wiring, config, cdc).run(config.tables(), ready -> drain(ready, cdc));
+        CycleReport report =
+                new TableRounds(wiring, config, cdc, Reconciler::log).run(config.tables(), ready -> drain(ready, cdc));
         if (!report.isComplete()) {
             throw new Problem(
                     Code.WORK_REMAINS,
@@ -129,7 +130,9 @@ public record Maintenance(Wiring wiring, Config config) {
         int id = ready.table().id();
         Reconciler reconciler = wiring.reconciler(config, cdc);
         if (reconciler.isDue(ready, wiring.baselines().all().get(id))) {
-            reconciler.update(table, id, false);
+            reconciler
+                    .update(table, id, false)
+                    .ifPresent(done -> Reconciler.log(ready.plan().name(), done));
         }
         // A shipment whose changes we have not stored could not be sent again.
         BooleanSupplier needsCdc = () -> wiring.shipments().unconfirmed().stream()

@@ -164,11 +164,19 @@ public record Overview(
                 && lastCycleAt().map(last -> last.plus(patience).isBefore(now)).orElse(true);
     }
 
-    /** What blocks the first of these tasks that is blocked. */
-    public Optional<Problem> blocking(Task... tasks) {
-        return Stream.of(tasks)
-                .flatMap(task -> Stream.ofNullable(results.get(task)))
-                .flatMap(entry -> entry.status().blockedBy().stream())
+    public Optional<Problem> blocking(Task task) {
+        return Optional.ofNullable(results.get(task))
+                .flatMap(entry -> entry.status().blockedBy());
+    }
+
+    /** What keeps a table's changes from the workspace: a problem of its own, or else one that stops all tables. */
+    public Optional<Problem> holdingUp(TableName table) {
+        var holdups = new Holdups(results, Optional.empty());
+        // During maintenance nothing of the table is on its way.
+        boolean inMaintenance =
+                installation.map(Installation.State::maintenanceSince).isPresent();
+        return Stream.concat(holdups.ofTable(table), inMaintenance ? Stream.empty() : holdups.ofAllTables())
+                .map(Holdups.Block::problem)
                 .findFirst();
     }
 

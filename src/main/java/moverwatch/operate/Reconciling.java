@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import moverwatch.base.Code;
+import moverwatch.base.Log;
 import moverwatch.base.Problem;
 import moverwatch.capture.Survey;
 import moverwatch.cdc.CapturePlan;
@@ -59,7 +60,8 @@ public record Reconciling(Wiring wiring, Config config) {
                 .filter(done -> !earlier.contains(done))
                 .toList();
         Cdc cdc = wiring.cdc(config);
-        CycleReport report = new TableRounds(wiring, config, cdc).run(tables, ready -> {
+        // The result has the bridges too.
+        CycleReport report = new TableRounds(wiring, config, cdc, (_, _) -> {}).run(tables, ready -> {
             int id = ready.table().id();
             boolean bridged = made.get().stream()
                     .anyMatch(done -> done.tableId() == id && done.cause() == Reconciliation.Cause.GAP);
@@ -68,12 +70,15 @@ public record Reconciling(Wiring wiring, Config config) {
             }
             return Status.done();
         });
-        if (report.errors().isEmpty() && !report.isComplete()) {
-            throw new Problem(
+        List<Problem> errors = report.errors();
+        if (errors.isEmpty() && !report.isComplete()) {
+            // Not thrown, or the tables that were compared would go unmentioned.
+            var unfinished = new Problem(
                     Code.WORK_REMAINS, "The daemon does the rest: " + String.join(", ", report.remaining()) + ".");
+            Log.error(unfinished);
+            errors = List.of(unfinished);
         }
-
-        return new Result(Compared.of(tables, wiring.tables().all(), made.get()), report.errors());
+        return new Result(Compared.of(tables, wiring.tables().all(), made.get()), errors);
     }
 
     /** Hands over the rows that differ, and stores nothing but a heartbeat. Returns the number of the table's rows. */

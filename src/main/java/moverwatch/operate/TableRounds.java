@@ -5,24 +5,31 @@ import static java.util.Objects.requireNonNull;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import moverwatch.base.Deadline;
 import moverwatch.capture.Captured;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import moverwatch.run.Account;
 import moverwatch.run.CycleReport;
 import moverwatch.run.Wiring;
 import moverwatch.state.Gap;
 import moverwatch.state.ReadyTable;
+import moverwatch.state.Reconciliation;
 import moverwatch.state.Stage;
 import moverwatch.state.StageResult;
 import moverwatch.state.Status;
 import moverwatch.state.Task;
 
-/** A command's own rounds on some tables: captures each as a cycle would, bridges its gap, and hands it over. */
-record TableRounds(Wiring wiring, Config config, Cdc cdc) {
+/**
+ * A command's own rounds on some tables: captures each as a cycle would, bridges its gap, and hands it over.
+ *
+ * @param bridged is told of each gap that was bridged
+ */
+record TableRounds(Wiring wiring, Config config, Cdc cdc, BiConsumer<TableName, Reconciliation> bridged) {
     /** Calls {@code work} until it is done with each table, is blocked, or an interval has passed. */
     CycleReport run(List<TableConfig> tables, Function<ReadyTable, Status> work) {
         var account = new Account(wiring.clock());
@@ -52,7 +59,10 @@ record TableRounds(Wiring wiring, Config config, Cdc cdc) {
         Gap gap = captured.gap();
         ReadyTable ready = captured.ready();
         if (gap != null) {
-            cdc.unlessOvertaken(gap.plan(), () -> wiring.reconciler(config, cdc).bridge(gap));
+            bridged.accept(
+                    gap.plan().name(),
+                    cdc.unlessOvertaken(
+                            gap.plan(), () -> wiring.reconciler(config, cdc).bridge(gap)));
         } else if (status.waitsOn(Status.Reason.BRIDGE)) {
             wiring.heartbeat(cdc).await(config.interval());
         }

@@ -19,6 +19,7 @@ import moverwatch.change.Change;
 import moverwatch.change.Lsn;
 import moverwatch.change.LsnRange;
 import moverwatch.config.TableConfig;
+import moverwatch.config.TableName;
 import moverwatch.state.Baseline;
 import moverwatch.state.Baselines;
 import moverwatch.state.Gap;
@@ -109,7 +110,7 @@ public record Reconciler(
         } else {
             storeAtAFreeLsn(next, found, configured, started);
         }
-        return Optional.of(report(done, plan));
+        return Optional.of(done);
     }
 
     /** Moves the checkpoint to the gap's end, and leaves what changed inside it as a shipment. */
@@ -135,7 +136,7 @@ public record Reconciler(
                 table,
                 moved,
                 shipment(table, new LsnRange(table.checkpoint().next(), gap.end()), found, gap.endTime()));
-        return report(done, gap.plan());
+        return done;
     }
 
     private boolean needsComparing(Baseline baseline, CapturePlan plan, Lsn checkpoint) {
@@ -222,16 +223,16 @@ public record Reconciler(
         return new Baselines.Replacement(old, asOf, found.setId(), found.columnIds(), found.rows(), done);
     }
 
-    private static Reconciliation report(Reconciliation done, CapturePlan plan) {
+    /** For callers that do not print the result. */
+    public static void log(TableName table, Reconciliation done) {
         if (done.cause() == Reconciliation.Cause.ROUTINE && done.differed() > 0) {
             Log.warn(
                     Code.UNEXPLAINED_CHANGES,
-                    done.describe(plan.name())
+                    done.describe(table)
                             + " CDC never saw that, so any event that a rule finds in them is held. See `moverwatch events list`.");
         } else {
-            Log.info(done.describe(plan.name()));
+            Log.info(done.describe(table));
         }
-        return done;
     }
 
     private static void requireSameTable(TrackedTable table, CapturePlan plan) {

@@ -53,7 +53,7 @@ final class Lull {
             EnumSet.of(Code.INBOX_REJECTED, Code.LOOKUP_FAILED, Code.EVENT_UNUSABLE);
 
     /** Warnings that can end without any change that a glance would show. */
-    private static final Set<Code> FLEETING = EnumSet.of(Code.RETENTION_NEAR, Code.TABLE_BUSY);
+    private static final Set<Code> FLEETING = EnumSet.of(Code.RETENTION_NEAR, Code.TABLE_BUSY, Code.CAPTURE_STOPPED);
 
     private record Glance(
             QueryBatch.Watched watched,

@@ -24,6 +24,7 @@ import moverwatch.change.Lsn;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
+import moverwatch.reconcile.Reconciler;
 import moverwatch.state.Baseline;
 import moverwatch.state.Gap;
 import moverwatch.state.ReadyTable;
@@ -90,6 +91,10 @@ final class TableWork {
         plans = pass.survey().plans(config.tables());
         StageResult job = CaptureWatch.job(pass.survey());
         List<StageResult.Warning> warnings = new ArrayList<>(job.warnings());
+        // Once the silence blocks the stage, that says the same.
+        pass.unanswered()
+                .filter(_ -> job.status().blockedBy().isEmpty())
+                .ifPresent(problem -> warnings.add(new StageResult.Warning(problem.code(), problem.getMessage())));
         warnings.addAll(LeftTables.warnings(pass.survey(), stages.reconciler().cdc()));
         account.record(new StageResult(job.task(), job.status(), List.copyOf(warnings)));
         pass.tables().forEach((table, outcome) -> {
@@ -187,8 +192,11 @@ final class TableWork {
     }
 
     private BackgroundBaselines.Job job(CapturePlan plan, @Nullable Gap gap, Supplier<Optional<Reconciliation>> work) {
-        return new BackgroundBaselines.Job(
-                plan.config(), gap, () -> stages.reconciler().cdc().unlessOvertaken(plan, work));
+        return new BackgroundBaselines.Job(plan.config(), gap, () -> {
+            Optional<Reconciliation> compared = stages.reconciler().cdc().unlessOvertaken(plan, work);
+            compared.ifPresent(done -> Reconciler.log(plan.name(), done));
+            return compared;
+        });
     }
 
     private void planBaseline(ReadyTable ready, @Nullable Baseline baseline) {

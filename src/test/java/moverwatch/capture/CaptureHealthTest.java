@@ -3,8 +3,12 @@ package moverwatch.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.time.Instant;
 import moverwatch.base.Code;
+import moverwatch.base.Problem;
 import moverwatch.contract.OnEveryTarget;
+import moverwatch.operate.Explanation;
+import moverwatch.operate.Overview;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.OnSite;
 
@@ -19,15 +23,46 @@ class CaptureHealthTest extends OnSite {
 
         target.controls().stopJob();
         job.move(2, "Legal");
-        pass(Duration.ofMinutes(14));
+        pass(Duration.ofMinutes(6));
         assertThat(job.cycle().codes()).isEmpty();
+
         pass(Duration.ofMinutes(2));
-        assertThat(stoppedBy(Code.CAPTURE_STOPPED)).contains("16m", "sp_cdc_start_job");
+        try (var log = new CapturedLog()) {
+            assertThat(job.cycle().errors()).isEmpty();
+            assertThat(log.text())
+                    .containsPattern(
+                            "WARN .*CAPTURE_STOPPED.* nothing for 8m.* waits 12 seconds for.*sp_cdc_start_job");
+        }
+        Overview overview = Overview.of(job.config(), job.wiring());
+        assertThat(overview.holdingUp(job.config().tables().getFirst().name()))
+                .map(Problem::code)
+                .contains(Code.CAPTURE_STOPPED);
+        assertThat(Explanation.of("2", job.config(), job.wiring()).waitsOn().values())
+                .containsExactly("CAPTURE_STOPPED");
+
+        pass(Duration.ofMinutes(8));
+        try (var log = new CapturedLog()) {
+            assertThat(stoppedBy(Code.CAPTURE_STOPPED)).contains("16m", "sp_cdc_start_job");
+            assertThat(log.text()).containsOnlyOnce("CAPTURE_STOPPED");
+        }
 
         target.controls().startJob();
         job.cycle();
         assertThat(job.inbox()).containsExactly(2);
         assertThat(job.cycle().codes()).isEmpty();
+    }
+
+    @OnEveryTarget
+    void aHeartbeatOutwaitsTheTwentySecondsBetweenTheScansOfAzureSqlDatabase() throws Exception {
+        target.sandbox();
+        target.controls().azureSqlDatabase();
+        job.start();
+        target.controls().stopJob();
+        pass(Duration.ofMinutes(8));
+        Instant before = job.clock.now();
+
+        assertThat(job.cycle().codes()).containsExactly(Code.CAPTURE_STOPPED);
+        assertThat(Duration.between(before, job.clock.now()).toSeconds()).isEqualTo(28);
     }
 
     @OnEveryTarget

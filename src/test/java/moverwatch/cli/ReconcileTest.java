@@ -8,11 +8,18 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class ReconcileTest {
+    private static void assertPrintedAndNotLogged(Terminal.Result result, String... texts) {
+        assertThat(result.status()).as(result.log()).isZero();
+        assertThat(result.out()).contains(texts);
+        assertThat(result.log()).doesNotContain(texts);
+    }
+
     @Test
     void anUpgradeFromBeginToEnd(@TempDir Path dir) throws Exception {
         try (var terminal = new Terminal(dir)) {
-            terminal.cycle();
-            assertThat(terminal.run("reconcile", "dbo.Person")).contains("none of its 7 rows differed");
+            assertThat(terminal.attempt("run", "--once").log())
+                    .containsOnlyOnce("Took the first baseline of dbo.Person");
+            assertPrintedAndNotLogged(terminal.attempt("reconcile", "dbo.Person"), "none of its 7 rows differed");
 
             assertThat(terminal.run("maintenance", "begin")).contains("has begun");
             terminal.sql("UPDATE dbo.Person SET Department = 'Legal' WHERE PersonID = 2");
@@ -23,7 +30,8 @@ class ReconcileTest {
                     .isEqualTo("maintenance");
             assertThat(terminal.attempt("reconcile", "dbo.Person").log()).contains("maintenance end");
             assertThat(terminal.run("check")).contains("MAINTENANCE").doesNotContain("All is ready");
-            assertThat(terminal.run("maintenance", "end")).contains("Bridged the gap in dbo.Person", "1 row differed");
+            assertPrintedAndNotLogged(
+                    terminal.attempt("maintenance", "end"), "Bridged the gap in dbo.Person", "1 row differed");
             terminal.cycle();
 
             assertThat(terminal.inbox()).containsExactly("2");

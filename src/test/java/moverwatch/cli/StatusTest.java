@@ -83,6 +83,24 @@ class StatusTest {
     }
 
     @Test
+    void aTableShowsWhatStopsAllTables() throws IOException {
+        assertThat(terminal.attempt("status", "--json")
+                        .json()
+                        .at("/tables/0/state")
+                        .asText())
+                .isEqualTo("ok");
+        // A stopped capture job takes minutes to show, so this stores what the daemon would.
+        terminal.sql("UPDATE dbo.ChangeStreaming_Results SET State = 'blocked', Cause = 'CAPTURE_STOPPED',"
+                + " Detail = 'Start the job.' WHERE Stage = 'capture' AND Item = ''");
+
+        JsonNode table = terminal.attempt("status", "--json").json().at("/tables/0");
+
+        assertThat(table.path("state").asText()).isEqualTo("CAPTURE_STOPPED");
+        assertThat(table.path("problem").asText()).isEqualTo("Start the job.");
+        assertThat(blocked()).containsOnlyOnce("Start the job.");
+    }
+
+    @Test
     void aConfigThatCannotBeReadStillLeavesTheAccount() throws IOException {
         terminal.run("pause", "--by", "operator.1");
         terminal.configure("\"tables\": 1");

@@ -136,6 +136,16 @@ class IdleCycleContractTest {
         Controls server = target.controls();
         settle();
         server.stopJob();
+        pass(Duration.ofMinutes(8));
+        for (int cycles = 0; cycles < 3; cycles++) {
+            assertThat(cycle().codes()).containsExactly(Code.CAPTURE_STOPPED);
+        }
+        server.startJob();
+        target.awaitCapture();
+        assertThat(cycle().codes()).as("the warning ends with its cause").isEmpty();
+
+        settle();
+        server.stopJob();
         pass(Duration.ofMinutes(16));
         assertThat(cycle().codes()).contains(Code.CAPTURE_STOPPED);
 
