@@ -32,9 +32,10 @@ final class ReconcileCommand extends Action {
         TableConfig tableConfig = table.in(config);
         if (!tableConfig.baseline()) {
             throw new Problem(
-                    Code.USAGE,
+                    Code.NO_BASELINE,
                     tableConfig.name()
-                            + " has \"baseline\": false in the config, so there is nothing to compare it with.");
+                            + " has \"baseline\": false in the config, so there is nothing to compare it with."
+                            + " Take that out, and the next cycle takes a baseline.");
         }
         try (Services services = connectToInstalled()) {
             var reconciling = new Reconciling(services.wiring(), config);

@@ -44,7 +44,7 @@ final class RulesPreviewCommand extends Action {
                         .map(name -> RulesShowCommand.named(config, name))
                         .toList();
         if (rules.isEmpty()) {
-            throw new Problem(Code.USAGE, RuleLint.NO_RULES);
+            throw new Problem(Code.RULE_UNUSED, RuleLint.NO_RULES);
         }
         findings.requireLimit();
         Bounds bounds = range.requireFrom().bounds();

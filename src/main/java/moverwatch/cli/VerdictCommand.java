@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.function.BiFunction;
-import java.util.function.IntFunction;
 import moverwatch.base.Code;
 import moverwatch.base.Problem;
 import moverwatch.base.Text;
@@ -73,9 +72,10 @@ abstract class VerdictCommand extends Deciding {
             EventFilter filter,
             BiFunction<Overruling, Decision, Outcome> action,
             String verb,
-            IntFunction<String> sequel) {
+            BiFunction<EventReports, Outcome, String> sequel) {
         try (Services services = connectToInstalled()) {
-            EventReports.Groups touched = services.wiring().reports().groups(filter, verdict, EventsCommand.ROWS);
+            EventReports reports = services.wiring().reports();
+            EventReports.Groups touched = reports.groups(filter, verdict, EventsCommand.ROWS);
             Outcome outcome = dryRun
                     ? foresee(services, verdict, filter, touched)
                     : action.apply(new Overruling(services.wiring()), decision(services));
@@ -95,7 +95,7 @@ abstract class VerdictCommand extends Deciding {
                     dryRun
                             ? "That is " + Text.count(events, "event") + ". Nothing was changed."
                             : verb + " " + Text.count(events, "event") + ". "
-                                    + (touched.events() > 0 ? sequel.apply(events) : others()));
+                                    + (touched.events() > 0 ? sequel.apply(reports, outcome) : others()));
             return 0;
         }
     }
@@ -123,10 +123,10 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> new Outcome(overruling.release(filter, perHour, decision), 0),
                     "Released",
-                    events -> "A running daemon raises "
+                    (_, outcome) -> "A running daemon raises "
                             + (perHour == null
-                                    ? EventsCommand.them(events) + " within seconds"
-                                    : events == 1 ? "it in its turn" : perHour + " of them an hour")
+                                    ? EventsCommand.them(outcome.events()) + " within seconds"
+                                    : outcome.events() == 1 ? "it in its turn" : perHour + " of them an hour")
                             + ", unless paused.");
         }
     }
@@ -141,8 +141,23 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> overruling.discard(filter, decision),
                     "Discarded",
-                    events -> "`moverwatch events release --state discarded --all --by NAME --reason TEXT` raises "
-                            + EventsCommand.them(events) + " after all.");
+                    Discard::wayBack);
+        }
+
+        /** It names this discard, so that an earlier one stands. An unusable event cannot be released. */
+        private static String wayBack(EventReports reports, Outcome outcome) {
+            var own = new EventSelection();
+            own.decisions.add(outcome.decisionId());
+            int events = Math.toIntExact(
+                    reports.groups(own.filter(List.of(EventState.DISCARDED)), Verdict.RELEASE, EventsCommand.ROWS)
+                            .events());
+            if (events == 0) {
+                return "There is nothing that a release could take back.";
+            }
+            return "If that was a mistake, `moverwatch events release --state discarded --decision "
+                    + outcome.decisionId() + " --by NAME --reason TEXT` raises "
+                    + (events == outcome.events() ? EventsCommand.them(events) : "the " + Text.count(events, "usable event"))
+                    + " with the values above. Do not run it once a feed's repair has changed those values.";
         }
     }
 
@@ -169,8 +184,8 @@ abstract class VerdictCommand extends Deciding {
                     filter,
                     (overruling, decision) -> new Outcome(overruling.retry(filter, decision), 0),
                     "Retrying",
-                    events ->
-                            "A running daemon tries " + EventsCommand.them(events) + " within seconds, unless paused.");
+                    (_, outcome) -> "A running daemon tries " + EventsCommand.them(outcome.events())
+                            + " within seconds, unless paused.");
         }
     }
 }

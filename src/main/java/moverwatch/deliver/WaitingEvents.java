@@ -56,7 +56,7 @@ public record WaitingEvents(EventReports reports, Installation installation) {
         long failed = counts.getOrDefault(EventState.FAILED, 0L);
         long pending = counts.getOrDefault(EventState.PENDING, 0L);
         long held = counts.getOrDefault(EventState.HELD, 0L);
-        var brake = new StageResult.Warning(
+        var warning = new StageResult.Warning(
                 Code.EVENTS_HELD,
                 Text.count(held, "event") + " held for an operator's decision. See `moverwatch events list`.");
         Status status;
@@ -72,8 +72,8 @@ public record WaitingEvents(EventReports reports, Installation installation) {
             status = new Status.Waiting(
                     Status.Reason.SCHEDULE, Text.count(counts.get(EventState.SCHEDULED), "scheduled event"));
         } else {
-            status = held > 0 ? new Status.Waiting(Status.Reason.BRAKE, brake.message()) : Status.done();
+            status = held > 0 ? new Status.Waiting(Status.Reason.HELD, warning.message()) : Status.done();
         }
-        return new StageResult(new Task(Stage.DELIVER, eventType), status, held > 0 ? List.of(brake) : List.of());
+        return new StageResult(new Task(Stage.DELIVER, eventType), status, held > 0 ? List.of(warning) : List.of());
     }
 }

@@ -61,7 +61,7 @@ public record Backfill(Wiring wiring, Config config) {
             }
             held.addAndGet(
                     missed.stream().filter(match -> match.heldFor() != null).count());
-            Stream.concat(matches(findings, Finding.Kind.UNKNOWN), matches(findings, Finding.Kind.UNFIT))
+            Stream.concat(matches(findings, Finding.Kind.UNKNOWN), matches(findings, Finding.Kind.UNUSABLE))
                     .forEach(match -> lastUnknown.merge(Change.tableId(match.changeId()), match.commitLsn(), Lsn::max));
             pages.accept(findings);
         });

@@ -63,7 +63,7 @@ public record ChangeViewer(Survey survey, Cdc cdc, RecordReader reader) {
         survey.obstacle(plan).ifPresent(gap -> Log.warn(gap.code(), left + " " + gap.getMessage()));
         if (survey.isBridging(plan)) {
             Log.warn(
-                    Code.HISTORY_MISSING,
+                    Code.BRIDGE_PENDING,
                     left + " CDC has a gap in " + plan.name()
                             + ", which the next cycle bridges. `moverwatch reconcile "
                             + Text.shellWord(plan.name().toString()) + " --dry-run` lists the rows that differ.");

@@ -35,7 +35,7 @@ public record Concern(
             Code.PAUSED,
             Status.Reason.PAUSE,
             Code.EVENTS_HELD,
-            Status.Reason.BRAKE,
+            Status.Reason.HELD,
             Code.WORKSPACE_UNAVAILABLE,
             Status.Reason.RETRY);
 

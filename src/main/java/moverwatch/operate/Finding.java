@@ -28,17 +28,18 @@ public record Finding(
         /** The daemon has yet to get to it. */
         NOT_JUDGED_YET,
         /** No inbox could take it. */
-        UNFIT
+        UNUSABLE
     }
 
     Finding(Match match, Kind kind, @Nullable String note) {
         this(match, kind, null, note);
     }
 
-    /** Such as "never raised", or the state of its own event. */
+    /** Such as "never raised", or an event's state. A net move is "merged", as it is in a report. */
     public String outcome() {
-        return state != null
-                ? state.toString()
+        EventState shown = kind == Kind.NET_MOVE ? EventState.MERGED : state;
+        return shown != null
+                ? shown.toString()
                 : kind.name().toLowerCase(Locale.ROOT).replace('_', ' ');
     }
 }

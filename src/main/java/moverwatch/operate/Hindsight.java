@@ -59,7 +59,7 @@ record Hindsight(
 
     private Optional<Finding> known(Match match, List<Event> theirs) {
         if (match.flaw() != null) {
-            return Optional.of(new Finding(match, Kind.UNFIT, match.flaw()));
+            return Optional.of(new Finding(match, Kind.UNUSABLE, match.flaw()));
         }
         return theirs.stream()
                 .filter(event -> hasOurType(event) && event.changeId().equals(match.changeId()))

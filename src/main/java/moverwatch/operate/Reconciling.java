@@ -94,8 +94,8 @@ public record Reconciling(Wiring wiring, Config config) {
                 .map(found -> baselines.get(found.tableId()))
                 .filter(Baseline::isTaken)
                 .orElseThrow(() -> new Problem(
-                        Code.NO_BASELINE,
-                        plan.name() + " has no baseline to compare with yet. The next cycle takes one."));
+                        Code.WORK_REMAINS,
+                        plan.name() + " has no baseline to compare with yet. Let the daemon run a cycle, which takes one."));
         Optional<Gap> gap = survey.gap(plan);
         if (gap.isEmpty() && survey.isBridging(plan)) {
             throw new Problem(

@@ -46,7 +46,7 @@ final class Lull {
     private static final Duration LONGEST = Duration.ofHours(1);
 
     private static final Set<Status.Reason> LASTING =
-            EnumSet.of(Status.Reason.PAUSE, Status.Reason.BRAKE, Status.Reason.SCHEDULE);
+            EnumSet.of(Status.Reason.PAUSE, Status.Reason.HELD, Status.Reason.SCHEDULE);
 
     /** Only a retry or an operator ends these. */
     private static final Set<Code> FAILED_EVENTS =

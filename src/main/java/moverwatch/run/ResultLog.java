@@ -44,11 +44,12 @@ final class ResultLog {
                 });
     }
 
-    /** For a result with which the cycle ends. In a conflict the other writer has succeeded. */
+    /** For a result with which the cycle ends. In a conflict the other writer has succeeded, and a bridge is no failure. */
     static void writeUnfinished(StageResult result) {
         result.status()
                 .blockedBy()
-                .filter(problem -> problem.isPassing() && problem.code() != Code.STATE_CONFLICT)
+                .filter(Problem::isPassing)
+                .filter(problem -> problem.code() != Code.STATE_CONFLICT && problem.code() != Code.BRIDGE_PENDING)
                 .ifPresent(problem -> Log.error(about(result.task(), " did not succeed in this cycle: ", problem)));
     }
 

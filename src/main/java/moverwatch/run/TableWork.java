@@ -240,7 +240,7 @@ final class TableWork {
                 ? new StageResult(
                         failed.task(),
                         new Status.Blocked(new Problem(
-                                Code.STATE_CONFLICT,
+                                Code.BRIDGE_PENDING,
                                 "CDC has just lost changes, which the baseline will make up for.")))
                 : failed;
     }

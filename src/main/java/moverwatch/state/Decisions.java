@@ -19,8 +19,16 @@ public final class Decisions {
     public record Entry(
             String command, String detail, @Nested Decision decision) {}
 
-    /** How many events were decided, and how many were spared because they also stand for a match with other values. */
-    public record Outcome(int events, int spared) {}
+    /**
+     * How many events were decided, and how many were spared because they also stand for a match with other values.
+     *
+     * @param decisionId as {@code --decision} takes it, or 0 if it is not known or nothing was recorded
+     */
+    public record Outcome(int events, int spared, int decisionId) {
+        public Outcome(int events, int spared) {
+            this(events, spared, 0);
+        }
+    }
 
     private static final int EVENTS_PER_STATEMENT = 10_000;
 
@@ -138,8 +146,9 @@ public final class Decisions {
             }
             if (events == 0 && spared == 0) {
                 handle.execute("DELETE FROM dbo.ChangeStreaming_Decisions WHERE DecisionId = ?", decisionId);
+                return new Outcome(0, 0);
             }
-            return new Outcome(events, spared);
+            return new Outcome(events, spared, decisionId);
         });
     }
 

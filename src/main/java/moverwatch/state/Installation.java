@@ -73,7 +73,8 @@ public final class Installation {
     /** Ask this after the look at the catalog: maintenance is noted before the capture instances go. */
     public void requireNoMaintenance() {
         if (get().maintenanceSince() != null) {
-            throw new Problem(Code.STATE_CONFLICT, "Maintenance has begun, so CDC is left as it is.");
+            throw new Problem(
+                    Code.STATE_CONFLICT, "Someone has just run `moverwatch maintenance begin`, so CDC is left as it is.");
         }
     }
 

@@ -55,8 +55,8 @@ public sealed interface Status {
         PAUSE,
         /** The time for which a rule has scheduled events, or the pace at which an operator has released them. */
         SCHEDULE,
-        /** An operator's release or discard. */
-        BRAKE;
+        /** An operator's release or discard of held events, whatever holds them. */
+        HELD;
 
         /** Whether a cycle that leaves only this behind has done all that it should. */
         public boolean isAtRest() {
@@ -65,7 +65,7 @@ public sealed interface Status {
                     || this == BASELINE
                     || this == PAUSE
                     || this == SCHEDULE
-                    || this == BRAKE;
+                    || this == HELD;
         }
     }
 

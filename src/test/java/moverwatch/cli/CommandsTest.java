@@ -94,6 +94,49 @@ class CommandsTest {
     }
 
     @Test
+    void aDiscardsHintTakesBackOnlyThatDiscard() throws IOException {
+        terminal.run("pause");
+        String said = "";
+        for (int person : List.of(2, 4)) {
+            move(person, "Audit");
+            terminal.cycle();
+            said = terminal.run("events", "discard", "--all", "--state", "pending", "--reason", "bad feed");
+        }
+
+        assertThat(said).contains("with the values above", "Do not run it once a feed's repair");
+        assertThat(terminal.run(said.replaceAll("(?s).*`moverwatch (.*)`.*", "$1").split(" ")))
+                .contains("Released 1 event");
+        terminal.run("resume");
+        terminal.cycle();
+        assertThat(terminal.inbox()).containsExactly("4");
+    }
+
+    @Test
+    void aDiscardOfAnUnusableEventOffersNoRelease(@TempDir Path rules) throws IOException {
+        Path rule = Files.writeString(rules.resolve("nobody.kql"), "Changes | project ChangeId, Subject = ''");
+        terminal.configure("""
+                "tables": [{"name": "dbo.Person", "columns": ["Department"]}],
+                "rules": [{"name": "nobody", "query": "%s"}]""".formatted(rule));
+        terminal.cycle();
+        move(2, "Legal");
+        terminal.attempt("run", "--once");
+
+        assertThat(terminal.run("events", "discard", "--all", "--state", "failed", "--reason", "no subject"))
+                .contains("Discarded 1 event", "nothing that a release could take back");
+    }
+
+    @Test
+    void aPreviewWithoutRulesHasTheDaemonsCode() throws IOException {
+        terminal.configure("""
+                "tables": [{"name": "dbo.Person", "columns": ["Department"]}], "rules": []""");
+
+        Terminal.Result preview = terminal.attempt("rules", "preview", "--from", "1d");
+
+        assertThat(preview.log()).contains("RULE_UNUSED");
+        assertThat(preview.status()).isEqualTo(2);
+    }
+
+    @Test
     void discardingBehindAPauseSaysHowToNamePendingEvents() throws IOException {
         terminal.run("pause");
         move(2, "Legal");

@@ -44,6 +44,26 @@ class ReconcileTest {
     }
 
     @Test
+    void aBaselineThatIsOffIsToldFromOneThatIsYetToBeTaken(@TempDir Path dir) throws Exception {
+        try (var terminal = new Terminal(dir)) {
+            String table = "\"tables\": [{\"name\": \"dbo.Person\", \"columns\": [\"Department\"], \"baseline\": %s}]";
+            terminal.configure(table.formatted(false));
+            terminal.cycle();
+            Terminal.Result off = terminal.attempt("reconcile", "dbo.Person");
+            assertThat(off.log()).contains("NO_BASELINE");
+            assertThat(off.status()).isEqualTo(2);
+
+            terminal.configure(table.formatted(true));
+            Terminal.Result notYet = terminal.attempt("reconcile", "dbo.Person", "--dry-run");
+            assertThat(notYet.log()).contains("WORK_REMAINS", "no baseline to compare with yet");
+            assertThat(notYet.status()).isEqualTo(1);
+
+            terminal.configure(table.formatted(false));
+            assertThat(terminal.attempt("maintenance", "begin").log()).contains("NO_BASELINE");
+        }
+    }
+
+    @Test
     void aDryRunListsWhatDiffersAndShipsNothing(@TempDir Path dir) throws Exception {
         try (var terminal = new Terminal(dir)) {
             terminal.cycle();
@@ -51,7 +71,7 @@ class ReconcileTest {
             terminal.sql(
                     "EXEC sandbox.idle_marker; EXEC sandbox.await_capture; EXEC sandbox.retention 0; EXEC sandbox.cleanup");
 
-            assertThat(terminal.attempt("changes", "dbo.Person").log()).contains("has a gap");
+            assertThat(terminal.attempt("changes", "dbo.Person").log()).contains("BRIDGE_PENDING", "has a gap");
             for (int run = 0; run < 2; run++) {
                 assertThat(terminal.run("reconcile", "dbo.Person", "--dry-run"))
                         .containsPattern("update 2: .*Sales.* -> .*Legal")

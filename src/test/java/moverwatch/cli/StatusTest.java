@@ -135,7 +135,7 @@ class StatusTest {
         terminal.cycle();
 
         assertThat(terminal.run("events", "discard", "--state", "pending", "--all", "--by", "a", "--reason", "b"))
-                .contains("raises it after all");
+                .contains("raises it with the values above");
         assertThat(terminal.run("events", "release", "--state", "discarded", "--all", "--by", "a", "--reason", "b"))
                 .contains("Released 1 event. A running daemon raises it within");
     }

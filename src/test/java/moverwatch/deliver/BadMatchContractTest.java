@@ -56,7 +56,7 @@ class BadMatchContractTest extends OnSite {
         assertThat(Preview.of(job.wiring(), job.config())
                         .run(job.config().rules().getFirst(), Bounds.parse(null, null), _ -> {})
                         .summary())
-                .isEqualTo("3 raised, 2 unfit");
+                .isEqualTo("3 raised, 2 unusable");
 
         var decision = new Decision("tester", "a test", job.clock.now());
         assertThatThrownBy(() -> job.wiring().decisions().release(FAILED, null, decision))

@@ -111,7 +111,7 @@ class BackfillContractTest extends OnSite {
         job.run();
         rule(ANY_UPDATE, "", "");
 
-        assertThat(backfill()).containsExactly("11 net move", "11 raised", "12 raised", "13 raised");
+        assertThat(backfill()).containsExactly("11 merged", "11 raised", "12 raised", "13 raised");
         assertThat(job.run().inbox()).containsExactly(11, 12, 13);
     }
 

@@ -12,7 +12,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import moverwatch.contract.SandboxTarget;
 import moverwatch.state.Decision;
-import moverwatch.state.Decisions;
 import moverwatch.state.EventFilter;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
@@ -87,7 +86,7 @@ class LongDecisionsTest {
         new Overruling(job.wiring()).raise("Person Mover", people(10_025), decision());
         assertThat(log.text()).doesNotContain("Raising");
         takeTenSecondsFor(DECIDING);
-        assertThat(job.wiring().decisions().discard(ALL, decision())).isEqualTo(new Decisions.Outcome(10_025, 0));
+        assertThat(job.wiring().decisions().discard(ALL, decision()).events()).isEqualTo(10_025);
 
         var statements = new AtomicInteger();
         tap.beforePreparing(sql -> {

@@ -88,7 +88,10 @@ class BridgeContractTest extends OnSite {
         Lsn mark = commit(2, "Legal");
         tap().once(0, row -> cleanUp(mark));
 
-        assertThat(job.run().inbox()).containsExactly(1, 2);
+        try (var log = new CapturedLog()) {
+            assertThat(job.run().inbox()).containsExactly(1, 2);
+            assertThat(log.text()).contains("BRIDGE_PENDING").doesNotContain("STATE_CONFLICT", "ERROR");
+        }
     }
 
     @OnEveryTarget

@@ -125,7 +125,7 @@ class AccountTest extends OnSandbox {
                 .move(2, "Legal")
                 .move(4, "Legal")
                 .run();
-        assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting BRAKE");
+        assertThat(job.attention()).containsExactly("Delivery of 'Person Mover': waiting HELD");
         var operator = new Overruling(job.wiring());
         var decision = new Decision("tester", "a test", job.clock.now());
 
