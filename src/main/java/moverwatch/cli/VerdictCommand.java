@@ -156,7 +156,9 @@ abstract class VerdictCommand extends Deciding {
             }
             return "If that was a mistake, `moverwatch events release --state discarded --decision "
                     + outcome.decisionId() + " --by NAME --reason TEXT` raises "
-                    + (events == outcome.events() ? EventsCommand.them(events) : "the " + Text.count(events, "usable event"))
+                    + (events == outcome.events()
+                            ? EventsCommand.them(events)
+                            : "the " + Text.count(events, "usable event"))
                     + " with the values above. Do not run it once a feed's repair has changed those values.";
         }
     }

@@ -93,9 +93,11 @@ public record Reconciling(Wiring wiring, Config config) {
         Baseline baseline = table.flatMap(known -> survey.baseline(known, plan))
                 .map(found -> baselines.get(found.tableId()))
                 .filter(Baseline::isTaken)
-                .orElseThrow(() -> new Problem(
-                        Code.WORK_REMAINS,
-                        plan.name() + " has no baseline to compare with yet. Let the daemon run a cycle, which takes one."));
+                .orElseThrow(
+                        () -> new Problem(
+                                Code.WORK_REMAINS,
+                                plan.name()
+                                        + " has no baseline to compare with yet. Let the daemon run a cycle, which takes one."));
         Optional<Gap> gap = survey.gap(plan);
         if (gap.isEmpty() && survey.isBridging(plan)) {
             throw new Problem(

@@ -74,7 +74,8 @@ public final class Installation {
     public void requireNoMaintenance() {
         if (get().maintenanceSince() != null) {
             throw new Problem(
-                    Code.STATE_CONFLICT, "Someone has just run `moverwatch maintenance begin`, so CDC is left as it is.");
+                    Code.STATE_CONFLICT,
+                    "Someone has just run `moverwatch maintenance begin`, so CDC is left as it is.");
         }
     }
 

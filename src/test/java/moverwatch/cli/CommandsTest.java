@@ -104,7 +104,8 @@ class CommandsTest {
         }
 
         assertThat(said).contains("with the values above", "Do not run it once a feed's repair");
-        assertThat(terminal.run(said.replaceAll("(?s).*`moverwatch (.*)`.*", "$1").split(" ")))
+        assertThat(terminal.run(
+                        said.replaceAll("(?s).*`moverwatch (.*)`.*", "$1").split(" ")))
                 .contains("Released 1 event");
         terminal.run("resume");
         terminal.cycle();
