@@ -1,5 +1,6 @@
 package moverwatch.cdc;
 
+import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -99,8 +100,8 @@ final class ChangeRows {
     }
 
     private Row row(ResultSet row, ImageReader images) throws SQLException {
-        Lsn lsn = Lsn.of(row.getBytes(LSN));
-        Lsn seqval = Lsn.of(row.getBytes(SEQVAL));
+        Lsn lsn = lsn(row, LSN);
+        Lsn seqval = lsn(row, SEQVAL);
         int operation = row.getInt(OPERATION);
         byte[] mask = operation == BEFORE ? row.getBytes(MASK) : null;
         LocalDateTime time = lsn.equals(commitLsn)
@@ -112,7 +113,19 @@ final class ChangeRows {
 
     /** Null if the row is not the after-image that is due. */
     private @Nullable List<@Nullable Object> afterImage(ResultSet row, ImageReader images) throws SQLException {
-        return Lsn.of(row.getBytes(LSN)).equals(commitLsn) && row.getInt(OPERATION) == AFTER ? images.from(row) : null;
+        return lsn(row, LSN).equals(commitLsn) && row.getInt(OPERATION) == AFTER ? images.from(row) : null;
+    }
+
+    /**
+     * mssql-jdbc links each packet to the next, and cuts a link only while a value is being streamed across it. Without
+     * such cuts, one packet in the old generation drags the whole rest of the result there.
+     */
+    private static Lsn lsn(ResultSet row, int column) throws SQLException {
+        try {
+            return Lsn.of(row.getBinaryStream(column).readNBytes(Lsn.BYTES));
+        } catch (IOException e) {
+            throw new SQLException("The connection broke inside an LSN: " + e.getMessage(), "08S01", e);
+        }
     }
 
     private void begin(Row first) {

@@ -13,7 +13,8 @@ public record Lsn(long high, int low) implements Comparable<Lsn> {
     public static final Lsn ZERO = new Lsn(0, 0);
     public static final Lsn MAX = new Lsn(-1, 0xFFFF);
 
-    private static final int BYTES = 10;
+    public static final int BYTES = 10;
+
     private static final HexFormat HEX = HexFormat.of().withUpperCase();
     private static final Pattern TEXT =
             Pattern.compile("(?:0[xX])?(\\p{XDigit}{8}):?(\\p{XDigit}{8}):?(\\p{XDigit}{4})");
