@@ -2,6 +2,8 @@ package moverwatch.bench;
 
 import static org.awaitility.Awaitility.await;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,6 +11,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jdbi.v3.core.Handle;
+import org.jdbi.v3.core.Jdbi;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -106,10 +110,17 @@ final class Shipping implements Callable<Integer> {
         });
     }
 
-    private static boolean awaitFold(Site site) {
-        await().pollInterval(Duration.ofMillis(250))
-                .atMost(Duration.ofMinutes(30))
-                .until(() -> site.count("dbo.ChangeStreaming_Journal") == 0);
+    /** On one connection, because logins would count as the server's work for the fold. */
+    private static boolean awaitFold(Site site) throws SQLException {
+        try (Connection connection = site.connect(false);
+                Handle handle = Jdbi.open(connection)) {
+            await().pollInterval(Duration.ofMillis(250))
+                    .atMost(Duration.ofMinutes(30))
+                    .until(() -> handle.select("SELECT COUNT(*) FROM dbo.ChangeStreaming_Journal")
+                                    .mapTo(int.class)
+                                    .one()
+                            == 0);
+        }
         return true;
     }
 
