@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
@@ -76,10 +77,11 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
         Map<String, RuleProgress.Rule> stored = progress.rules();
         Positions positions = progress.positions();
         Instant now = clock.now();
-        List<RuleProgress.Rule> leaving = stored.values().stream()
-                .filter(rule -> rule.leftAt() == null
-                        && config.rules().stream().map(RuleConfig::name).noneMatch(rule.ruleName()::equalsIgnoreCase))
+        List<RuleProgress.Rule> absent = stored.values().stream()
+                .filter(rule -> config.rules().stream().map(RuleConfig::name).noneMatch(rule.ruleName()::equalsIgnoreCase))
                 .toList();
+        List<RuleProgress.Rule> leaving =
+                absent.stream().filter(rule -> rule.leftAt() == null).toList();
 
         List<RuleProgress.Rule> rules = new ArrayList<>();
         leaving.forEach(
@@ -94,17 +96,18 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
                 rules.add(new RuleProgress.Rule(name, rule.eventType(), null, null, null, null));
             }
             List<RuleProgress.Rule> predecessors = leaving.stream()
-                    .filter(gone -> arrives
-                            && (gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType())))
+                    .filter(gone -> arrives && hasEventTypeOf(gone, rule))
                     .toList();
-            // Another text might undo events that it would never have made.
-            predecessors.stream()
-                    .filter(gone -> known == null
-                            && !rule.shadow()
-                            && gone.isChecked(rule)
-                            && !renamed.containsValue(gone.ruleName()))
-                    .findFirst()
-                    .ifPresent(gone -> renamed.put(name, gone.ruleName()));
+            // A rule that returns judges again all that others judged in its place, however many there were.
+            Stream<RuleProgress.Rule> formerNames = known == null ? leaving.stream() : absent.stream();
+            formerNames
+                    // Another text might undo events that it would never have made.
+                    .filter(gone -> arrives && !rule.shadow() && hasEventTypeOf(gone, rule) && gone.isChecked(rule))
+                    .map(RuleProgress.Rule::ruleName)
+                    .filter(former -> !renamed.containsKey(former))
+                    .limit(known == null ? 1 : Long.MAX_VALUE)
+                    .toList()
+                    .forEach(former -> renamed.put(former, name));
             wanted.addAll(positionsOf(name, TrackedTable.of(rule, tracked), tracked, positions, predecessors, now));
         }
         leaving.forEach(rule -> positions.all().stream()
@@ -116,6 +119,10 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
             rules.forEach(rule -> report(rule, stored.get(rule.ruleName())));
         }
         return stored;
+    }
+
+    private static boolean hasEventTypeOf(RuleProgress.Rule gone, RuleConfig rule) {
+        return gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType());
     }
 
     private static List<Positions.Position> positionsOf(

@@ -93,7 +93,7 @@ public final class RuleProgress {
     /**
      * Adds these rules and positions, or notes of known ones whether they have left. No progress moves.
      *
-     * @param renamed the old name of each rule that has a new one
+     * @param renamed for each former name, the rule that takes over its events
      */
     public void register(
             Collection<Rule> rules,
@@ -106,7 +106,7 @@ public final class RuleProgress {
                     if (leaseHolder != null) {
                         LeaseTable.fence(handle, leaseHolder);
                     }
-                    renamed.forEach((name, old) -> Following.rename(handle, old, name));
+                    renamed.forEach((old, name) -> Following.rename(handle, old, name));
                     rules.forEach(
                             rule -> upsert(
                                     handle,

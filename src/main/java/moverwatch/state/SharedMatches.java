@@ -194,11 +194,12 @@ final class SharedMatches {
         return any;
     }
 
-    /** Has each twin share the match of its event, which is then merged. */
+    /** Has each twin share the match of its event, which is then merged. One that waits for an operator hastens nothing. */
     private static void join(Handle transaction, List<Twin> twins, Instant now) {
         EventBatch.run(transaction, """
                 INSERT INTO dbo.ChangeStreaming_SharedMatches (EventId, RuleName, OldValue, NewValue, EventJson, Origin, SeenLsn, SeenOrdinal, DueAt)
-                SELECT t.EventId, e.RuleName, e.OldValue, e.NewValue, e.EventJson, e.Origin, e.SeenLsn, e.SeenOrdinal, COALESCE(e.RetryAt, e.StateSince)
+                SELECT t.EventId, e.RuleName, e.OldValue, e.NewValue, e.EventJson, e.Origin, e.SeenLsn, e.SeenOrdinal,
+                    CASE WHEN e.Failure IS NULL THEN COALESCE(e.RetryAt, e.StateSince) ELSE COALESCE(t.RetryAt, t.StateSince) END
                 FROM %s WHERE e.EventId = :eventId AND t.EventId = :twinId""".formatted(TWINS), twins, PreparedBatch::bindMethods);
         EventBatch.run(
                 transaction,

@@ -176,6 +176,36 @@ class FollowingRulesContractTest extends WithTwoColumns {
     }
 
     @OnEveryTarget
+    void aRenameThatIsTakenBackKeepsFollowing() throws Exception {
+        discardABlankUnderAnotherName();
+
+        assertThat(repairUnderTheFirstName()).containsExactly("11 raised Clerk>Manager");
+    }
+
+    @OnEveryTarget
+    void soDoesARuleThatReturnsAfterItsOtherNameHasLeft() throws Exception {
+        discardABlankUnderAnotherName();
+        rules("{'name': 'department-change'}").run();
+
+        assertThat(repairUnderTheFirstName()).containsExactly("11 raised Clerk>Manager");
+    }
+
+    private void discardABlankUnderAnotherName() throws Exception {
+        rules("{'name': 'title'}").start();
+        rules("{'name': 'other', 'query': 'rules/title.kql', 'settle': '1h'}").run();
+        job.sql(SET.formatted("'Sales'", "NULL", "11")).run();
+        people.discard(SCHEDULED, Duration.ZERO);
+    }
+
+    private List<String> repairUnderTheFirstName() throws Exception {
+        rules("{'name': 'title'}")
+                .run()
+                .sql(SET.formatted("'Sales'", "'Manager'", "11"))
+                .run();
+        return people.events(RAISED);
+    }
+
+    @OnEveryTarget
     void aReplicaThatWakesWithARulesFormerNameStoresNothing() throws Exception {
         RuleConfig former = rules("{'name': 'title'}").start().config().rules().getFirst();
         rules("{'name': 'other', 'query': 'rules/title.kql'}").run();

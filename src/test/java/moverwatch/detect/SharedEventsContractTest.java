@@ -129,6 +129,22 @@ class SharedEventsContractTest extends WithTwoColumns {
         doubtedMoveIsRaisedOnce("{'name': 'own', 'settle': '1h'}, {'name': 'department-change', 'settle': '1h'}");
     }
 
+    @OnEveryTarget
+    void aDoubtedEventDoesNotCutShortTheWaitOfTheOneThatItJoins() throws Exception {
+        job.write("rules/own.kql", CHANGED.formatted("Department") + " and isnotempty(NewValue)");
+        rules("{'name': 'department-change', 'settle': '1h'}, {'name': 'own'}").start();
+        people.move(11, 13, "Oops").run();
+        people.discard(HELD, Duration.ZERO);
+        job.clock.advance(Duration.ofMinutes(5));
+
+        assertThat(people.move(11, 11, null).run().move(11, "Finance").run().run().inbox())
+                .isEmpty();
+
+        job.clock.advance(Duration.ofHours(2));
+        job.run();
+        assertThat(people.events(RAISED)).containsExactly("11 raised Sales>Finance");
+    }
+
     private void doubtedMoveIsRaisedOnce(String rules) throws Exception {
         job.write("rules/own.kql", CHANGED.formatted("Department") + " and isnotempty(NewValue)");
         rules(rules).start();
