@@ -17,7 +17,8 @@ final class Latency implements Callable<Integer> {
     public Integer call() throws Exception {
         List<Long> millis = new ArrayList<>();
         try (var site = new Site()) {
-            site.install(Job.PERSON, "1s");
+            // The default brake would hold all but the first few.
+            site.install(Job.PERSON + ", \"brake\": {\"maxEventsPerHour\": 100000000}", "1s");
             try (Child daemon = site.start(List.of(), "run")) {
                 daemon.awaitCycle("millis");
                 for (int mover = 0; mover < movers; mover++) {
@@ -26,6 +27,7 @@ final class Latency implements Callable<Integer> {
                     long took = cycle.get("millis").asLong();
                     // A cycle that overran its second leaves the rest to the next, which follows at once.
                     while (cycle.get("raised").asLong() == 0) {
+                        Bench.require(cycle.get("held").asLong() == 0, "a mover was held");
                         cycle = daemon.awaitCycle("millis");
                         took += cycle.get("millis").asLong();
                     }
