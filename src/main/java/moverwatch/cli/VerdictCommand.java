@@ -95,7 +95,7 @@ abstract class VerdictCommand extends Deciding {
                     dryRun
                             ? "That is " + Text.count(events, "event") + ". Nothing was changed."
                             : verb + " " + Text.count(events, "event") + ". "
-                                    + (touched.events() > 0 ? sequel.apply(reports, outcome) : others()));
+                                    + (events + spared > 0 ? sequel.apply(reports, outcome) : others()));
             return 0;
         }
     }

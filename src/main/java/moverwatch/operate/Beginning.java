@@ -3,47 +3,43 @@ package moverwatch.operate;
 import static java.util.Comparator.naturalOrder;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import moverwatch.config.TableName;
 import moverwatch.state.Chronicle;
 import moverwatch.state.EventReports;
 import moverwatch.state.Reconciliation;
 import moverwatch.state.TrackedTable;
 
 /**
- * The insert of a person's own row. What was lost before it cannot have been theirs.
+ * The insert of a person into dbo.Person. What was lost before it cannot have been theirs. An insert into another table
+ * shows no such thing, because feeds delete rows and insert them again.
  *
- * @param absentAt the last time at which the row is known not to have existed
+ * @param absentAt the last time at which the person is known not to have existed
  */
-record Beginning(TableName table, Instant absentAt) {
+record Beginning(Instant absentAt) {
     /**
-     * One for each table whose key is the person, if all that is known of them came after the insert.
+     * Empty unless all that is known of the person came after the insert.
      *
      * @param changes all that the workspace holds of the person, the oldest first
      */
-    static List<Beginning> of(
+    static Optional<Beginning> of(
             String subject,
             List<ShippedChange> changes,
             List<EventReports.Event> events,
             Subjects subjects,
             List<TrackedTable> tables,
             Chronicle chronicle) {
-        List<Beginning> found = new ArrayList<>();
-        for (TrackedTable table : tables) {
-            changes.stream()
-                    .filter(change -> change.tableId() == table.id()
-                            && subjects.isKeyOf(table)
-                            && change.rowKey().equalsIgnoreCase(subject))
-                    .findFirst()
-                    .filter(first -> first.operation().equals("insert"))
-                    .flatMap(insert -> absentAt(insert, chronicle))
-                    .filter(time -> changes.getFirst().committed().isAfter(time)
-                            && events.stream().allMatch(event -> event.since().isAfter(time)))
-                    .ifPresent(time -> found.add(new Beginning(table.name(), time)));
-        }
-        return found;
+        return tables.stream()
+                .filter(table -> table.name().matches(Subjects.PEOPLE) && subjects.isKeyOf(table))
+                .flatMap(people -> changes.stream()
+                        .filter(change -> change.tableId() == people.id()
+                                && change.rowKey().equalsIgnoreCase(subject)))
+                .findFirst()
+                .filter(first -> first.operation().equals("insert"))
+                .flatMap(insert -> absentAt(insert, chronicle))
+                .filter(time -> changes.getFirst().committed().isAfter(time)
+                        && events.stream().allMatch(event -> event.since().isAfter(time)))
+                .map(Beginning::new);
     }
 
     /** A comparison finds a row that was inserted at any time since the comparison before it. */
@@ -61,11 +57,8 @@ record Beginning(TableName table, Instant absentAt) {
                 .max(naturalOrder());
     }
 
-    /** No table can refer to someone who is not yet in dbo.Person. Any other table speaks only for itself. */
     boolean rulesOut(Remark remark) {
         Instant until = remark.until();
-        return until != null
-                && !until.isAfter(absentAt)
-                && (table.matches(Subjects.PEOPLE) || table.toString().equals(remark.table()));
+        return until != null && !until.isAfter(absentAt);
     }
 }

@@ -79,8 +79,8 @@ public record Explanation(
             problem = Optional.of(e);
         }
         // A list that was cut short does not show how the person began.
-        List<Beginning> beginnings = changes.size() == MOST_ROWS
-                ? List.of()
+        Optional<Beginning> beginning = changes.size() == MOST_ROWS
+                ? Optional.empty()
                 : Beginning.of(
                         subject,
                         changes.stream().map(JudgedChange::change).toList(),
@@ -93,7 +93,7 @@ public record Explanation(
                 0,
                 Stream.concat(onWorkspace, source.fromDatabase().stream())
                         .filter(remark -> DOUBTS.contains(remark.kind()))
-                        .filter(remark -> beginnings.stream().noneMatch(beginning -> beginning.rulesOut(remark)))
+                        .filter(remark -> beginning.filter(insert -> insert.rulesOut(remark)).isEmpty())
                         .toList());
         return new Explanation(changes, events, remarks, shippedUntil, waitsOn, problem);
     }

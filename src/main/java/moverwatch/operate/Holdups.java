@@ -64,11 +64,15 @@ record Holdups(Map<Task, StageResults.Entry> results, Optional<Problem> cdcOff) 
         return blocks(Stream.of(Stage.CAPTURE, Stage.SHIP, Stage.CONFIRM).map(stage -> Task.of(stage, table)));
     }
 
-    /** The widest block comes first, because the results behind it may be as old as it is. A wait comes last. */
+    /** The widest block comes first, because the results behind it may be as old as it is. */
+    Stream<Block> blocking(TableName table) {
+        return Stream.concat(ofAllTables(), ofTable(table));
+    }
+
+    /** A block, or else a wait. */
     Optional<String> cause(TableName table) {
         return Stream.concat(
-                        Stream.concat(ofAllTables(), ofTable(table))
-                                .map(block -> block.problem().code().name()),
+                        blocking(table).map(block -> block.problem().code().name()),
                         entries(Stream.of(Task.of(Stage.CAPTURE, table), Task.of(Stage.SHIP, table)))
                                 .flatMap(entry ->
                                         Stream.ofNullable(entry.status().cause())))

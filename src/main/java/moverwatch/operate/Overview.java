@@ -169,13 +169,13 @@ public record Overview(
                 .flatMap(entry -> entry.status().blockedBy());
     }
 
-    /** What keeps a table's changes from the workspace: a problem of its own, or else one that stops all tables. */
+    /** What keeps a table's changes from the workspace: a problem that stops all tables, or else one of its own. */
     public Optional<Problem> holdingUp(TableName table) {
         var holdups = new Holdups(results, Optional.empty());
         // During maintenance nothing of the table is on its way.
         boolean inMaintenance =
                 installation.map(Installation.State::maintenanceSince).isPresent();
-        return Stream.concat(holdups.ofTable(table), inMaintenance ? Stream.empty() : holdups.ofAllTables())
+        return (inMaintenance ? holdups.ofTable(table) : holdups.blocking(table))
                 .map(Holdups.Block::problem)
                 .findFirst();
     }
