@@ -59,6 +59,7 @@ public final class ExplainCommand extends Action {
         }
         Config config = configWithoutInbox();
         try (Services services = connectToInstalled()) {
+            services.prepareForQueries();
             String person = login != null ? Explanation.subjectOf(login, services.wiring()) : requireNonNull(subject);
             Explanation explanation = Explanation.of(person, config, services.wiring());
             explanation.problem().ifPresent(Log::error);

@@ -61,6 +61,17 @@ public final class Services implements AutoCloseable {
         return workspace;
     }
 
+    /** Signs in while the caller reads the database. */
+    public void prepareForQueries() {
+        Threads.start("sign-in", () -> {
+            try {
+                workspace().prepareForQueries();
+            } catch (RuntimeException _) {
+                // The first query meets the same failure, and reports it.
+            }
+        });
+    }
+
     private synchronized AzureAccess access() {
         if (access == null) {
             access = AzureAccess.of(environment.azure());

@@ -27,11 +27,13 @@ final class Queries {
             Pattern.compile("Failed to resolve [a-z ]+ named '" + Workspace.TABLE + "'");
 
     private final String workspaceId;
+    private final AzureAccess access;
     private final Api api;
     private final Retries retries;
     private final LogsQueryClient client;
 
     Queries(AzureSettings settings, AzureAccess access, Clock clock) {
+        this.access = access;
         workspaceId = settings.workspaceId();
         api = new Api(
                 "The Log Analytics query API",
@@ -44,6 +46,10 @@ final class Queries {
                 .endpoint(api.url())
                 .pipeline(api.pipeline(access, new Exchange()))
                 .buildClient();
+    }
+
+    void signIn() {
+        var _ = access.token(api.scope());
     }
 
     List<Row> run(String kql) {

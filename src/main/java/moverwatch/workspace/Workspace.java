@@ -66,6 +66,11 @@ public final class Workspace {
         }
     }
 
+    /** Does all that the first query would have to do before it is sent. */
+    public void prepareForQueries() {
+        queries().signIn();
+    }
+
     /** Whether the last upload or the last query since this was last asked could not get through. */
     public boolean takeFailure() {
         boolean upload = uploadFailed.getAndSet(false);
