@@ -78,7 +78,8 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
         Positions positions = progress.positions();
         Instant now = clock.now();
         List<RuleProgress.Rule> absent = stored.values().stream()
-                .filter(rule -> config.rules().stream().map(RuleConfig::name).noneMatch(rule.ruleName()::equalsIgnoreCase))
+                .filter(rule ->
+                        config.rules().stream().map(RuleConfig::name).noneMatch(rule.ruleName()::equalsIgnoreCase))
                 .toList();
         List<RuleProgress.Rule> leaving =
                 absent.stream().filter(rule -> rule.leftAt() == null).toList();

@@ -93,7 +93,9 @@ public record Explanation(
                 0,
                 Stream.concat(onWorkspace, source.fromDatabase().stream())
                         .filter(remark -> DOUBTS.contains(remark.kind()))
-                        .filter(remark -> beginning.filter(insert -> insert.rulesOut(remark)).isEmpty())
+                        .filter(remark -> beginning
+                                .filter(insert -> insert.rulesOut(remark))
+                                .isEmpty())
                         .toList());
         return new Explanation(changes, events, remarks, shippedUntil, waitsOn, problem);
     }

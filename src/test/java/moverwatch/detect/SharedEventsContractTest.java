@@ -137,7 +137,12 @@ class SharedEventsContractTest extends WithTwoColumns {
         people.discard(HELD, Duration.ZERO);
         job.clock.advance(Duration.ofMinutes(5));
 
-        assertThat(people.move(11, 11, null).run().move(11, "Finance").run().run().inbox())
+        assertThat(people.move(11, 11, null)
+                        .run()
+                        .move(11, "Finance")
+                        .run()
+                        .run()
+                        .inbox())
                 .isEmpty();
 
         job.clock.advance(Duration.ofHours(2));
