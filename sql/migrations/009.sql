@@ -55,7 +55,8 @@ CREATE TABLE dbo.ChangeStreaming_InboxRows (
     CONSTRAINT ChangeStreaming_InboxRows_Key PRIMARY KEY (EventId, InboxId)
 );
 
-CREATE INDEX ChangeStreaming_Events_Change ON dbo.ChangeStreaming_Events (ChangeId);
+-- Thousands of events can have one ChangeId. With Subject, storing another is one seek whichever index the server picks.
+CREATE INDEX ChangeStreaming_Events_Change ON dbo.ChangeStreaming_Events (ChangeId, Subject);
 
 -- Events that were finished before this time may have been purged. Earlier versions kept them for 90 days.
 ALTER TABLE dbo.ChangeStreaming_Install ADD PurgedBefore datetime2(3) NULL;
