@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
+import moverwatch.base.Progress;
 import moverwatch.baseline.Heartbeat;
 import moverwatch.cdc.CaptureInstance;
 import moverwatch.cdc.Cdc;
@@ -54,7 +55,9 @@ public record Maintenance(Wiring wiring, Config config) {
                         wiring.tables().all().stream().map(TrackedTable::name))
                 .toList();
         List<String> statements = new ArrayList<>();
-        for (SourceTable table : cdc.catalogOf(names).tables()) {
+        var tables = cdc.catalogOf(names).tables();
+        var progress = new Progress("Taking CDC off", "table", tables.size(), wiring.clock());
+        for (SourceTable table : tables) {
             for (CaptureInstance instance : table.instances()) {
                 if (!instance.isOurs()) {
                     Log.info("The capture instance " + instance.name() + " of " + table.name()
@@ -65,6 +68,7 @@ public record Maintenance(Wiring wiring, Config config) {
                     statements.add(SetupScript.disable(table.name(), instance.name()));
                 }
             }
+            progress.add(1, 1);
         }
         return List.copyOf(statements);
     }

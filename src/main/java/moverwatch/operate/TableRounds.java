@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import moverwatch.base.Deadline;
+import moverwatch.base.Progress;
 import moverwatch.capture.Captured;
 import moverwatch.cdc.Cdc;
 import moverwatch.config.Config;
@@ -34,12 +35,14 @@ record TableRounds(Wiring wiring, Config config, Cdc cdc, BiConsumer<TableName, 
     CycleReport run(List<TableConfig> tables, Function<ReadyTable, Status> work) {
         var account = new Account(wiring.clock());
         Set<TableConfig> left = new LinkedHashSet<>(tables);
+        var progress = new Progress("Catching up", "table", tables.size(), wiring.clock());
         account.runRounds(Deadline.after(config.interval(), wiring.clock()), () -> {
             for (TableConfig table : List.copyOf(left)) {
                 account.attempt(task(table), () -> {
                     Status status = advance(table, work);
                     if (status instanceof Status.Done || status.waitsOn(Status.Reason.START)) {
                         left.remove(table);
+                        progress.add(1, 1);
                     }
                     return List.of(new StageResult(task(table), status));
                 });
