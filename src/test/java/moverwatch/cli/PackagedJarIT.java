@@ -29,6 +29,7 @@ import java.util.zip.ZipFile;
 import moverwatch.testing.Job;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -247,6 +248,7 @@ class PackagedJarIT {
     }
 
     @Test
+    @Tag("long")
     void aBulkChangeIsHeldWholeAndOneGroupCanBeReleased() throws Exception {
         startSandbox();
         run(

@@ -30,6 +30,7 @@ import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
 import moverwatch.testing.Tap;
+import org.junit.jupiter.api.Tag;
 
 /** No gap loses a mover, on default settings. */
 class BridgeContractTest extends OnSite {
@@ -184,6 +185,7 @@ class BridgeContractTest extends OnSite {
     }
 
     @OnEveryTarget
+    @Tag("long")
     void aKillAtAnyWriteOfABridgeGivesTheSameEventsOnce() throws Exception {
         job.start();
         Tap tap = tap();

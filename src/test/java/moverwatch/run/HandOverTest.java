@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -35,6 +36,7 @@ class HandOverTest extends OnSandbox {
 
     @ParameterizedTest
     @ValueSource(strings = {"a", "a b"})
+    @Tag("long")
     void whenNoReplicaCanReachAzureOffersGetRarerAndNothingIsSentTwice(String names) {
         try (var cluster = new Cluster(this, names.split(" "))) {
             cluster.pods.forEach(pod -> pod.azureGone = true);

@@ -9,6 +9,7 @@ import java.time.Instant;
 import java.util.concurrent.atomic.AtomicInteger;
 import moverwatch.base.Stopped;
 import moverwatch.db.Connector;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class ReplicasTest extends OnSandbox {
@@ -42,6 +43,7 @@ class ReplicasTest extends OnSandbox {
     }
 
     @Test
+    @Tag("long")
     void aReplicaThatWakesFromAFreezeAtAnyStatementDoesNoHarm() throws IOException {
         configure("\"interval\": \"1s\", \"brake\": {\"maxEventsPerHour\": 1000}");
         Replica other = replica("b");

@@ -13,6 +13,7 @@ import java.util.List;
 import moverwatch.base.Code;
 import moverwatch.record.RecordColumn;
 import moverwatch.sandbox.workspace.Fault;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -76,6 +77,7 @@ class WorkspaceFaultsTest extends OnSandbox {
     }
 
     @Test
+    @Tag("long")
     void aWorkspaceThatSwallowsForDaysRaisesAnAlarmCostsLittleAndIsCaughtUpWith() throws Exception {
         job.faults.swallowAll(true);
         job.sql("INSERT INTO dbo.Person (PersonID) SELECT X FROM SYSTEM_RANGE(1001, 1300)");

@@ -38,6 +38,7 @@ import moverwatch.state.LeaseTable;
 import moverwatch.testing.CapturedLog;
 import moverwatch.testing.Job;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -102,6 +103,7 @@ class UpgradeContractTest {
     }
 
     @OnEveryTarget
+    @Tag("long")
     void aFailureBetweenAnyTwoStatementsOfTheStepsLeavesAllAsItWas(Target target) throws Exception {
         VersionOne stored = VersionOne.storedOn(target);
         List<Object> before = stored.contents();

@@ -17,6 +17,7 @@ import moverwatch.state.Decision;
 import moverwatch.testing.Job;
 import moverwatch.testing.OnSite;
 import moverwatch.testing.QueryTap;
+import org.junit.jupiter.api.Tag;
 
 /** Uploads and shipments that never get through. */
 class BrokenUploadTest extends OnSite {
@@ -56,6 +57,7 @@ class BrokenUploadTest extends OnSite {
     }
 
     @OnEveryTarget
+    @Tag("long")
     void aCallThatAlwaysFailsCostsAtMostTenSendsInADayOfRestarts() throws Exception {
         moveMany(2500);
         refuseAllButFirstCalls();
@@ -74,6 +76,7 @@ class BrokenUploadTest extends OnSite {
     }
 
     @OnEveryTarget
+    @Tag("long")
     void theWaitNeverOutlastsEightHours() throws Exception {
         moveMany(2500);
         refuseAllButFirstCalls();
