@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
@@ -96,14 +95,17 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
             if (arrives || !rule.eventType().equals(requireNonNull(known).eventType())) {
                 rules.add(new RuleProgress.Rule(name, rule.eventType(), null, null, null, null));
             }
-            List<RuleProgress.Rule> predecessors = leaving.stream()
-                    .filter(gone -> arrives && hasEventTypeOf(gone, rule))
+            List<RuleProgress.Rule> replaced = absent.stream()
+                    .filter(gone -> arrives
+                            && (gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType())))
                     .toList();
+            List<RuleProgress.Rule> predecessors =
+                    replaced.stream().filter(leaving::contains).toList();
             // A rule that returns judges again all that others judged in its place, however many there were.
-            Stream<RuleProgress.Rule> formerNames = known == null ? leaving.stream() : absent.stream();
-            formerNames
+            List<RuleProgress.Rule> formerNames = known == null ? predecessors : replaced;
+            formerNames.stream()
                     // Another text might undo events that it would never have made.
-                    .filter(gone -> arrives && !rule.shadow() && hasEventTypeOf(gone, rule) && gone.isChecked(rule))
+                    .filter(gone -> !rule.shadow() && gone.isChecked(rule))
                     .map(RuleProgress.Rule::ruleName)
                     .filter(former -> !renamed.containsKey(former))
                     .limit(known == null ? 1 : Long.MAX_VALUE)
@@ -120,10 +122,6 @@ public record RuleRegistry(Config config, TrackedTables tables, RuleProgress pro
             rules.forEach(rule -> report(rule, stored.get(rule.ruleName())));
         }
         return stored;
-    }
-
-    private static boolean hasEventTypeOf(RuleProgress.Rule gone, RuleConfig rule) {
-        return gone.eventType() == null || gone.eventType().equalsIgnoreCase(rule.eventType());
     }
 
     private static List<Positions.Position> positionsOf(
