@@ -1,6 +1,8 @@
 package moverwatch.base;
 
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -73,5 +75,10 @@ public final class Text {
             return span.toMinutes() + "m " + span.toSecondsPart() + "s";
         }
         return String.format(Locale.ROOT, "%.1fs", Math.max(0, span.toMillis()) / 1000.0);
+    }
+
+    /** To the second, in UTC. */
+    public static String time(Instant time) {
+        return time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

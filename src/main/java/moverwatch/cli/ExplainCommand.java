@@ -109,7 +109,7 @@ public final class ExplainCommand extends Action {
         ShippedChange change = judged.change();
         Rulings.wrap(
                 shell,
-                Rulings.time(change.committed()) + "  ",
+                Text.time(change.committed()) + "  ",
                 change.operation() + " of " + change.table() + " " + change.rowKey() + " (" + change.changeId() + ")");
         change.changed().forEach(column -> Rulings.wrap(shell, INDENT, change.describe(column)));
         if (!change.incomplete().isEmpty()) {
@@ -140,8 +140,8 @@ public final class ExplainCommand extends Action {
         Rulings.wrap(
                 shell,
                 "%-16s".formatted("event " + event.id() + " "),
-                event.state() + " since " + Rulings.time(event.since())
-                        + (event.dueAt() == null ? "" : ", due at " + Rulings.time(event.dueAt()))
+                event.state() + " since " + Text.time(event.since())
+                        + (event.dueAt() == null ? "" : ", due at " + Text.time(event.dueAt()))
                         + ": " + event.eventType() + " by rule " + event.rule()
                         + ((event.oldValue() + event.newValue()).isEmpty()
                                 ? "."

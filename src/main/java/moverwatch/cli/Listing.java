@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -98,9 +97,7 @@ public final class Listing {
     private String cell(@Nullable Object value, boolean last) {
         String text = value == null
                 ? (verbatim ? "NULL" : "")
-                : value instanceof Instant time
-                        ? time.truncatedTo(ChronoUnit.SECONDS).toString()
-                        : value.toString();
+                : value instanceof Instant time ? Text.time(time) : value.toString();
         return Text.value(last || verbatim ? text : Text.clip(text, WIDEST_CELL));
     }
 

@@ -20,7 +20,7 @@ interface ReportFormat {
     void end(Report.Totals totals);
 
     static String heading(Period period) {
-        return "Changes that were committed from " + Rulings.time(period.from()) + " to " + Rulings.time(period.to())
+        return "Changes that were committed from " + Text.time(period.from()) + " to " + Text.time(period.to())
                 + ". All times are UTC.";
     }
 

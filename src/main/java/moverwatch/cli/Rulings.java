@@ -2,8 +2,6 @@ package moverwatch.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import moverwatch.base.Text;
 import moverwatch.operate.Remark;
@@ -18,10 +16,6 @@ final class Rulings {
 
     private Rulings() {}
 
-    static String time(Instant time) {
-        return time.truncatedTo(ChronoUnit.SECONDS).toString();
-    }
-
     /** Its name, with the versions that judged. */
     static String rule(Ruling ruling) {
         return (ruling.rule() + " " + String.join(" ", ruling.versions())).strip();
@@ -34,7 +28,7 @@ final class Rulings {
             return "";
         }
         return "Event " + event.eventId() + " (" + event.eventType() + ") is " + event.state() + " since "
-                + time(event.stateSince())
+                + Text.time(event.stateSince())
                 + (event.inboxId() == null ? "" : ", as inbox row " + event.inboxId()) + "."
                 + ruling.decisions().stream()
                         .map(decided -> " "

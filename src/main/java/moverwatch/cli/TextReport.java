@@ -32,7 +32,7 @@ record TextReport(Shell shell) implements ReportFormat {
                         + (change.rowKey().equals(line.subject()) ? "" : change.table() + " " + change.rowKey() + " ")
                         + change.describe(line.column());
         shell.println(ROW.formatted(
-                        Rulings.time(line.time()), line.subject(), line.ruling().fate(), what, rulesAndDetail(line))
+                        Text.time(line.time()), line.subject(), line.ruling().fate(), what, rulesAndDetail(line))
                 .stripTrailing());
     }
 

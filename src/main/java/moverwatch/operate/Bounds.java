@@ -3,13 +3,13 @@ package moverwatch.operate;
 import static java.util.Objects.requireNonNull;
 
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import java.util.Optional;
 import moverwatch.base.Clock;
 import moverwatch.base.Code;
 import moverwatch.base.Log;
 import moverwatch.base.Problem;
+import moverwatch.base.Text;
 import moverwatch.cdc.CaptureInstance;
 import moverwatch.cdc.CapturePlan;
 import moverwatch.cdc.Cdc;
@@ -38,7 +38,7 @@ public record Bounds(End from, End to) {
         @Override
         public String toString() {
             return time != null
-                    ? time.truncatedTo(ChronoUnit.SECONDS).toString()
+                    ? Text.time(time)
                     : Lsn.ZERO.equals(lsn) ? "the start" : Lsn.MAX.equals(lsn) ? "now" : String.valueOf(lsn);
         }
     }

@@ -1,13 +1,12 @@
 package moverwatch.operate;
 
-import static moverwatch.operate.Remark.time;
-
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import moverwatch.base.Text;
 import moverwatch.operate.Remark.Kind;
 import moverwatch.state.Chronicle;
 import moverwatch.state.TableEdits;
@@ -27,14 +26,21 @@ final class ConfigRemarks {
             remarks.add(
                     edit.version() == null
                             ? new Remark(
-                                    Kind.RULE, at, at, null, rule + " left the config at " + time(at) + ".", null, edit)
+                                    Kind.RULE,
+                                    at,
+                                    at,
+                                    null,
+                                    rule + " left the config at " + Text.time(at) + ".",
+                                    null,
+                                    edit)
                             : new Remark(
                                     Kind.RULE,
                                     at,
                                     until,
                                     null,
                                     rule + (until == null ? " has been" : " was") + " at version " + edit.version()
-                                            + " from " + time(at) + (until == null ? " on" : " to " + time(until))
+                                            + " from " + Text.time(at)
+                                            + (until == null ? " on" : " to " + Text.time(until))
                                             + (edit.shadow() ? ", as a shadow rule." : "."),
                                     null,
                                     edit));
@@ -51,7 +57,8 @@ final class ConfigRemarks {
             String what = edit.columnList() == null
                     ? "The config did not list " + edit.tableName()
                     : "The config listed " + edit.tableName() + " with the columns " + edit.columnList();
-            String when = " from " + time(edit.editedAt()) + (until == null ? " on." : " to " + time(until) + ".");
+            String when =
+                    " from " + Text.time(edit.editedAt()) + (until == null ? " on." : " to " + Text.time(until) + ".");
             remarks.add(new Remark(Kind.TRACKING, edit.editedAt(), until, edit.tableName(), what + when));
         }
         return remarks.reversed().stream();

@@ -1,7 +1,5 @@
 package moverwatch.operate;
 
-import static moverwatch.operate.Remark.time;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -102,7 +100,7 @@ record DecisionRemarks(List<Decided> decisions, List<TrackedTable> tables) {
 
     private static String signed(String what, Decided decided) {
         Decision decision = decided.decision();
-        return Text.sentence(what + " by " + decision.by() + " at " + time(decision.at())
+        return Text.sentence(what + " by " + decision.by() + " at " + Text.time(decision.at())
                 + (decision.reason().isBlank() ? "" : ": " + decision.reason()));
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
-import static moverwatch.operate.Remark.time;
 
 import java.time.Instant;
 import java.util.Collections;
@@ -15,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import moverwatch.base.Code;
+import moverwatch.base.Text;
 import moverwatch.config.Config;
 import moverwatch.config.TableConfig;
 import moverwatch.config.TableName;
@@ -59,8 +59,8 @@ record HoldupRemarks(Config config, Holdups holdups, List<TrackedTable> tables, 
                 null,
                 table,
                 block.task() + " has been blocked by " + block.problem().code()
-                        + (block.since() == null ? "" : " since " + time(block.since())) + ", so changes"
-                        + (from.equals(Instant.MIN) ? "" : " from " + time(from) + " on")
+                        + (block.since() == null ? "" : " since " + Text.time(block.since())) + ", so changes"
+                        + (from.equals(Instant.MIN) ? "" : " from " + Text.time(from) + " on")
                         + " may be missing here. " + block.problem().getMessage());
     }
 
@@ -102,7 +102,7 @@ record HoldupRemarks(Config config, Holdups holdups, List<TrackedTable> tables, 
                     name,
                     (shipped == null
                                     ? "Nothing of " + name + " has been shipped yet."
-                                    : name + " has been shipped up to " + time(shipped) + ".")
+                                    : name + " has been shipped up to " + Text.time(shipped) + ".")
                             + status.map(found -> " It is " + found.state() + ": " + found.cause() + ".")
                                     .orElse("")));
         });
@@ -125,7 +125,7 @@ record HoldupRemarks(Config config, Holdups holdups, List<TrackedTable> tables, 
                             TrackedTable.nameOf(table.getKey(), tables).toString(),
                             "The workspace has yet to show all changes of "
                                     + TrackedTable.nameOf(table.getKey(), tables)
-                                            .toString() + " from " + time(from) + " on.");
+                                            .toString() + " from " + Text.time(from) + " on.");
                 });
     }
 }

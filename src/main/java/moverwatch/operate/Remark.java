@@ -1,7 +1,6 @@
 package moverwatch.operate;
 
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import moverwatch.state.Chronicle;
 import org.jspecify.annotations.Nullable;
@@ -52,9 +51,5 @@ public record Remark(
 
     Remark(Kind kind, @Nullable Instant from, @Nullable Instant until, @Nullable String table, String text) {
         this(kind, from, until, table, text, null, null);
-    }
-
-    static String time(Instant time) {
-        return time.truncatedTo(ChronoUnit.SECONDS).toString();
     }
 }

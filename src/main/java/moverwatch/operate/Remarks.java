@@ -3,7 +3,6 @@ package moverwatch.operate;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.naturalOrder;
 import static java.util.Comparator.nullsFirst;
-import static moverwatch.operate.Remark.time;
 
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -80,8 +79,8 @@ record Remarks(
                     null,
                     (sent == null
                                     ? "The workspace no longer holds any change."
-                                    : "The workspace no longer holds the changes that were sent before " + time(sent)
-                                            + ".")
+                                    : "The workspace no longer holds the changes that were sent before "
+                                            + Text.time(sent) + ".")
                             + rest));
         } else if (!startKnown) {
             remarks.add(new Remark(
@@ -89,7 +88,7 @@ record Remarks(
                     null,
                     held,
                     null,
-                    "The workspace holds no change" + (held == null ? "" : " from before " + time(held))
+                    "The workspace holds no change" + (held == null ? "" : " from before " + Text.time(held))
                             + ", and may have let some go." + rest));
         }
         Instant start = lost ? first.get() : held;
@@ -101,7 +100,7 @@ record Remarks(
                     null,
                     start == null
                             ? "The workspace holds no change at all."
-                            : "The first change that moverwatch knows of was committed at " + time(start) + "."));
+                            : "The first change that moverwatch knows of was committed at " + Text.time(start) + "."));
         }
         return remarks.stream()
                 .filter(remark -> period.overlaps(remark.from(), remark.until()))
@@ -115,7 +114,7 @@ record Remarks(
                         null,
                         before,
                         null,
-                        "Events from before " + time(before)
+                        "Events from before " + Text.time(before)
                                 + " may have been purged. Only the inbox can show which reviews those started."));
     }
 
@@ -129,7 +128,7 @@ record Remarks(
                         at,
                         at,
                         null,
-                        "The database was found restored at " + time(at)
+                        "The database was found restored at " + Text.time(at)
                                 + ". What was decided between the restore point and the restore is not on record."));
     }
 
@@ -145,7 +144,7 @@ record Remarks(
                                 Text.count(all.comparisons(), "comparison") + " of "
                                         + TrackedTable.nameOf(all.tableId(), tables)
                                                 .toString()
-                                        + " with its baseline, the last at " + time(all.toTime())
+                                        + " with its baseline, the last at " + Text.time(all.toTime())
                                         + ", found no difference.")),
                 chronicle.comparisons().stream().map(Chronicle.Comparison::done).map(done -> {
                     boolean gap =
@@ -159,7 +158,7 @@ record Remarks(
                                     + (done.cause() == Reconciliation.Cause.GAP
                                                     || done.cause() == Reconciliation.Cause.ROUTINE
                                             ? ""
-                                            : " That was at " + time(done.toTime()) + ".")
+                                            : " That was at " + Text.time(done.toTime()) + ".")
                                     + (gap
                                             ? " Only each row's net change is known, so a move there and back is not."
                                             : ""));

@@ -15,6 +15,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import moverwatch.base.Text;
 import moverwatch.change.Change;
 import moverwatch.config.Config;
 import moverwatch.config.RuleConfig;
@@ -121,7 +122,7 @@ final class Verdicts {
                             general(
                                     Fate.UNKNOWN,
                                     "The restore that was found at "
-                                            + Remark.time(source.get().endedAt())
+                                            + Text.time(source.get().endedAt())
                                             + " went back to before this was shipped, so the record of any review went with it.")),
                     List.of());
         }
@@ -243,7 +244,7 @@ final class Verdicts {
                 .purgedBefore()
                 .filter(time -> change.committed().minus(Chronicle.CLOCK_MARGIN).isBefore(time))
                 .map(time ->
-                        "Events from before " + Remark.time(time) + " may have been purged, so it may have had one.");
+                        "Events from before " + Text.time(time) + " may have been purged, so it may have had one.");
     }
 
     /** Why a rule has no event for a change. */
@@ -338,7 +339,7 @@ final class Verdicts {
                             && loss.gaveUp(change.tableId(), change.lsn(), change.committed()))
                     .map(loss -> "The rule may never have seen it: "
                             + loss.decision().by() + " gave its shipment up at "
-                            + Remark.time(loss.decision().at()) + ". `rules backfill` can judge it now.")
+                            + Text.time(loss.decision().at()) + ". `rules backfill` can judge it now.")
                     .findFirst();
         }
 
